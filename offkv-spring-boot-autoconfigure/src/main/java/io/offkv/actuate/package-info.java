@@ -1,0 +1,5 @@
+/** Health, the {@code offkv} endpoint and meters. */
+@NullMarked
+package io.offkv.actuate;
+
+import org.jspecify.annotations.NullMarked;

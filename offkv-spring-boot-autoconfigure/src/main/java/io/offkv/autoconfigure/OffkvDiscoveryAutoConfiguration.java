@@ -1,0 +1,8 @@
+package io.offkv.autoconfigure;
+
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+
+/** Not built yet. */
+@AutoConfiguration(after = OffkvAutoConfiguration.class)
+@ConditionalOnOffkvEnabled("offkv.discovery.enabled")
+public final class OffkvDiscoveryAutoConfiguration {}

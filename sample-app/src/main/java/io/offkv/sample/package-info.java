@@ -1,0 +1,5 @@
+/** A demo of offkv. */
+@NullMarked
+package io.offkv.sample;
+
+import org.jspecify.annotations.NullMarked;
