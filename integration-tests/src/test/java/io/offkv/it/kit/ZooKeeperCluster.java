@@ -1,0 +1,152 @@
+package io.offkv.it.kit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.offkv.kv.Keys;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZKUtil;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.FourLetterWordMain;
+import org.apache.zookeeper.server.quorum.QuorumPeerMain;
+
+/** ZooKeeper from its jar, with ticks of 200 ms so that sessions can be short. */
+public final class ZooKeeperCluster extends Cluster {
+
+    private ZooKeeper plain;
+
+    /** The extra lines go into each node's zoo.cfg. Does not wait for the nodes. */
+    public ZooKeeperCluster(int size, String... extraConfig) {
+        super(size);
+        List<String> common = new ArrayList<>(List.of(
+                "tickTime=200",
+                "initLimit=100",
+                "syncLimit=25",
+                "maxSessionTimeout=60000",
+                "maxClientCnxns=0",
+                "admin.enableServer=false",
+                "4lw.commands.whitelist=*",
+                "preAllocSize=8192",
+                "clientPortAddress=" + Ports.LOOPBACK));
+        for (int id = 1; size > 1 && id <= size; id++) {
+            common.add("server." + id + "=" + Ports.LOOPBACK + ":" + Ports.free() + ":" + Ports.free());
+        }
+        common.addAll(List.of(extraConfig));
+        for (int i = 0; i < size; i++) {
+            nodes.add(startNode(i, common));
+        }
+    }
+
+    public static Cluster start(int size) {
+        Cluster cluster = new ZooKeeperCluster(size);
+        cluster.awaitReady();
+        return cluster;
+    }
+
+    private Child startNode(int index, List<String> common) {
+        try {
+            Path data = Files.createDirectories(folder.resolve("node" + index));
+            Files.writeString(data.resolve("myid"), Integer.toString(index + 1));
+            List<String> config = new ArrayList<>(common);
+            config.addAll(List.of("dataDir=" + data, "clientPort=" + ports.get(index)));
+            Jvm jvm = Jvm.of(QuorumPeerMain.class).option("-Dzookeeper.jmx.log4j.disable=true");
+            return (Boolean.getBoolean("bench") ? jvm.optimized() : jvm)
+                    .start(Files.write(data.resolve("zoo.cfg"), config).toString());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public String url(List<Integer> through, String prefix) {
+        return "zk://" + addresses(through) + prefix;
+    }
+
+    @Override
+    public void nativePut(String path, String value) {
+        withPlainClient(zk -> {
+            if (zk.exists(path, false) != null) {
+                return zk.setData(path, value.getBytes(UTF_8), -1);
+            }
+            if (zk.exists(Keys.parent(path), false) == null) {
+                nativePut(Keys.parent(path), "");
+            }
+            return zk.create(path, value.getBytes(UTF_8), ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
+        });
+    }
+
+    @Override
+    public Optional<String> nativeGet(String path) {
+        return withPlainClient(zk -> zk.exists(path, false) == null
+                ? Optional.empty()
+                : Optional.of(new String(zk.getData(path, false, null), UTF_8)));
+    }
+
+    @Override
+    public void nativeErase(String path) {
+        withPlainClient(zk -> ZKUtil.deleteRecursive(zk, path, 1000));
+    }
+
+    @Override
+    public int leader() {
+        for (int i = 0; i < nodes.size(); i++) {
+            if (nodes.get(i).isAlive() && ask(i, "srvr").matches("(?s).*Mode: (leader|standalone).*")) {
+                return i;
+            }
+        }
+        throw new IllegalStateException("No node leads");
+    }
+
+    /** The answer to a four-letter command. */
+    public String ask(int node, String command) {
+        try {
+            return FourLetterWordMain.send4LetterWord(Ports.LOOPBACK, ports.get(node), command);
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public interface PlainCall<T> {
+        T on(ZooKeeper zk) throws KeeperException, InterruptedException;
+    }
+
+    public synchronized <T> T withPlainClient(PlainCall<T> call) {
+        try {
+            if (plain == null || !plain.getState().isConnected()) {
+                closePlainClient();
+                plain = new ZooKeeper(addresses(ports), 30_000, event -> {});
+                Eventually.holds(
+                        () -> assertThat(plain.getState().isConnected()).isTrue());
+            }
+            return call.on(plain);
+        } catch (IOException | KeeperException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private synchronized void closePlainClient() {
+        try {
+            if (plain != null) {
+                plain.close();
+                plain = null;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void killAll() {
+        super.killAll();
+        closePlainClient();
+    }
+}
