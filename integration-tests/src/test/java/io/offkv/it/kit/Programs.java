@@ -83,7 +83,7 @@ public final class Programs {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (IllegalStateException e) {
-            return unavailable(program, "Put it on PATH, since " + e.getMessage());
+            return Optional.of(unavailable(program, "Put it on PATH, since " + e.getMessage()));
         }
         return Optional.of(binary).filter(Files::isExecutable);
     }
