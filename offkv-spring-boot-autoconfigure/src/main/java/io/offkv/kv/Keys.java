@@ -12,8 +12,8 @@ public final class Keys {
     /** Always there, with children but no value. */
     public static final String ROOT = "/";
 
-    /** ZooKeeper's own subtree, and the one in which a store may keep its bookkeeping. */
-    private static final List<String> RESERVED = List.of("/zookeeper", "/.offkv");
+    /** No key has this segment, so a store can keep its bookkeeping under it. */
+    public static final String RESERVED_SEGMENT = ".offkv";
 
     private Keys() {}
 
@@ -92,12 +92,15 @@ public final class Keys {
                 if (length <= 2 && key.charAt(start) == '.' && key.charAt(i - 1) == '.') {
                     return "has a . or .. segment";
                 }
+                if (length == RESERVED_SEGMENT.length() && key.startsWith(RESERVED_SEGMENT, start)) {
+                    return "has the reserved segment " + RESERVED_SEGMENT;
+                }
                 start = i + 1;
             } else if (isForbidden(c)) {
                 return "has a control, private-use or emoji character at index " + i;
             }
         }
-        return isWithinAny(key, RESERVED) ? "is reserved, as is all of " + String.join(" and ", RESERVED) : null;
+        return isWithin(key, "/zookeeper") ? "is within /zookeeper, which is reserved" : null;
     }
 
     private static boolean isForbidden(int c) {

@@ -89,7 +89,8 @@ final class PlannedCommit {
                     }
                     return folderMatters
                             ? store.children(key, call)
-                                    .thenApply(found -> found.isPresent() ? Belief.FOLDER : Belief.ABSENT)
+                                    .thenApply(
+                                            found -> found.orElse(List.of()).isEmpty() ? Belief.ABSENT : Belief.FOLDER)
                             : completedFuture(Belief.ABSENT);
                 })
                 .thenAccept(belief -> beliefs.put(key, belief));

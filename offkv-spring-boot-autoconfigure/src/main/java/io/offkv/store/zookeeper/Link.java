@@ -1,0 +1,214 @@
+package io.offkv.store.zookeeper;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.offkv.kv.Entry;
+import io.offkv.kv.KvException;
+import io.offkv.kv.LimitExceededException;
+import io.offkv.kv.OutcomeUnknownException;
+import io.offkv.kv.PermissionDeniedException;
+import io.offkv.kv.StoreUnavailableException;
+import io.offkv.kv.spi.Call;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.curator.framework.api.ACLProvider;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/** One unbroken stretch of a session. Replies and watch events come on one thread, in the server's order. */
+final class Link {
+
+    /** The first operation of a write that the server refused, and why. */
+    record Failure(int index, Code code) {}
+
+    /** {@code zxid} is 0 unless some data was set. */
+    record Written(long zxid, @Nullable Failure failure) {}
+
+    private static final byte[] EMPTY = {};
+
+    private final ZooKeeper zk;
+    private final ACLProvider acls;
+    private final String connectString;
+    private final Watches watches;
+
+    Link(ZooKeeper zk, ACLProvider acls, String connectString) {
+        this.zk = zk;
+        this.acls = acls;
+        this.connectString = connectString;
+        this.watches = new Watches(zk);
+    }
+
+    Watches watches() {
+        return watches;
+    }
+
+    Duration sessionTimeout() {
+        return Duration.ofMillis(zk.getSessionTimeout());
+    }
+
+    /** Makes the server catch up with the leader. The reads that follow wait for it, so they need not be held back. */
+    CompletableFuture<Code> sync() {
+        CompletableFuture<Code> reply = new CompletableFuture<>();
+        zk.sync("/", (rc, path, context) -> settle(reply, Code.get(rc), "/", () -> Code.OK), null);
+        return reply;
+    }
+
+    /** Makes a read linearizable. The read counts only if the sync ahead of it went through. */
+    <T> CompletableFuture<T> synced(Supplier<CompletableFuture<T>> read) {
+        return sync().thenCombine(read.get(), (synced, result) -> result);
+    }
+
+    CompletableFuture<Optional<Entry>> get(String path, String key) {
+        CompletableFuture<Optional<Entry>> reply = new CompletableFuture<>();
+        zk.getData(
+                path,
+                false,
+                (rc, same, context, data, stat) -> settleOptional(reply, rc, path, () -> entry(key, data, stat)),
+                null);
+        return reply;
+    }
+
+    CompletableFuture<Optional<Stat>> stat(String path) {
+        CompletableFuture<Optional<Stat>> reply = new CompletableFuture<>();
+        zk.exists(path, false, (rc, same, context, stat) -> settleOptional(reply, rc, path, () -> stat), null);
+        return reply;
+    }
+
+    CompletableFuture<Optional<List<String>>> children(String path) {
+        CompletableFuture<Optional<List<String>>> reply = new CompletableFuture<>();
+        zk.getChildren(path, false, (rc, same, context, names) -> settleOptional(reply, rc, path, () -> names), null);
+        return reply;
+    }
+
+    /** Reads at one instant. A missing node gives an {@link OpResult.ErrorResult}. */
+    CompletableFuture<List<OpResult>> read(List<Op> ops) {
+        CompletableFuture<List<OpResult>> reply = new CompletableFuture<>();
+        read(ops, reply::complete, reply::completeExceptionally);
+        return reply;
+    }
+
+    /** As above, but the answer is given on the event thread, and so in order with the watch events. */
+    void read(List<Op> ops, Consumer<List<OpResult>> onResults, Consumer<KvException> onError) {
+        zk.multi(
+                ops,
+                (rc, path, context, results) -> {
+                    if (results == null) {
+                        onError.accept(readError(Code.get(rc), ops.get(0).getPath()));
+                        return;
+                    }
+                    for (int i = 0; i < results.size(); i++) {
+                        if (results.get(i) instanceof OpResult.ErrorResult error
+                                && error.getErr() != Code.NONODE.intValue()) {
+                            onError.accept(readError(
+                                    Code.get(error.getErr()), ops.get(i).getPath()));
+                            return;
+                        }
+                    }
+                    onResults.accept(results);
+                },
+                null);
+    }
+
+    Op create(String path, byte[] value, CreateMode mode) {
+        return Op.create(path, value, acls.getAclForPath(path), mode);
+    }
+
+    /** All or nothing. Only a refusal that follows from the state of the tree is a {@link Failure}; others throw. */
+    CompletableFuture<Written> write(List<Op> ops, Call call) {
+        if (call.isExpired() || watches.isBroken()) {
+            return failedFuture(new StoreUnavailableException("the connection broke before the write was sent"));
+        }
+        CompletableFuture<Written> reply = new CompletableFuture<>();
+        zk.multi(
+                ops,
+                (rc, path, context, results) -> {
+                    try {
+                        reply.complete(written(ops, Code.get(rc), results));
+                    } catch (KvException e) {
+                        reply.completeExceptionally(e);
+                    }
+                },
+                null);
+        return reply;
+    }
+
+    /** Drops the socket, so that the session moves to the next server if there is one. */
+    void leaveServer() {
+        try {
+            zk.updateServerList(connectString);
+        } catch (IOException e) {
+            throw new StoreUnavailableException("the connection is broken", e);
+        }
+    }
+
+    static Entry entry(String key, byte @Nullable [] data, Stat stat) {
+        return new Entry(
+                key, data == null ? EMPTY : data, stat.getMzxid(), stat.getCzxid(), stat.getEphemeralOwner() != 0);
+    }
+
+    private static Written written(List<Op> ops, Code overall, @Nullable List<OpResult> results) {
+        if (results == null) {
+            throw writeError(overall, ops.get(0).getPath(), false);
+        }
+        long zxid = 0;
+        for (int i = 0; i < results.size(); i++) {
+            if (results.get(i) instanceof OpResult.SetDataResult set) {
+                zxid = set.getStat().getMzxid();
+            } else if (results.get(i) instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
+                Code code = Code.get(error.getErr());
+                return switch (code) {
+                    case NONODE, NODEEXISTS, BADVERSION, NOTEMPTY, NOCHILDRENFOREPHEMERALS ->
+                        new Written(0, new Failure(i, code));
+                    default -> throw writeError(code, ops.get(i).getPath(), true);
+                };
+            }
+        }
+        return new Written(zxid, null);
+    }
+
+    private static KvException writeError(Code code, String path, boolean answered) {
+        KvException error = readError(code, path);
+        return answered || code == Code.THROTTLEDOP || !(error instanceof StoreUnavailableException)
+                ? error
+                : new OutcomeUnknownException(
+                        "ZooKeeper did not answer a write to " + path + " (" + code + "); it may have happened");
+    }
+
+    static KvException readError(Code code, String path) {
+        return switch (code) {
+            case NOAUTH, AUTHFAILED, INVALIDACL, SESSIONCLOSEDREQUIRESASLAUTH ->
+                new PermissionDeniedException("ZooKeeper refused access to " + path + " (" + code + ")");
+            case QUOTAEXCEEDED -> new LimitExceededException("ZooKeeper's quota for " + path + " is used up");
+            case UNIMPLEMENTED ->
+                new KvException("ZooKeeper does not know a call that offkv makes; 3.6 or later is needed");
+            default -> new StoreUnavailableException("ZooKeeper reported " + code);
+        };
+    }
+
+    private static <T> void settleOptional(
+            CompletableFuture<Optional<T>> reply, int rc, String path, Supplier<T> value) {
+        if (rc == Code.NONODE.intValue()) {
+            reply.complete(Optional.empty());
+        } else {
+            settle(reply, Code.get(rc), path, () -> Optional.of(value.get()));
+        }
+    }
+
+    private static <T> void settle(CompletableFuture<T> reply, Code code, String path, Supplier<T> value) {
+        if (code == Code.OK) {
+            reply.complete(value.get());
+        } else {
+            reply.completeExceptionally(readError(code, path));
+        }
+    }
+}
