@@ -23,6 +23,8 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.SetDataRequest;
 import org.jspecify.annotations.Nullable;
 
 /** One unbroken stretch of a session. Replies and watch events come on one thread, in the server's order. */
@@ -129,16 +131,27 @@ final class Link {
             return failedFuture(new StoreUnavailableException("the connection broke before the write was sent"));
         }
         CompletableFuture<Written> reply = new CompletableFuture<>();
-        zk.multi(
-                ops,
-                (rc, path, context, results) -> {
-                    try {
-                        reply.complete(written(ops, Code.get(rc), results));
-                    } catch (KvException e) {
-                        reply.completeExceptionally(e);
-                    }
-                },
-                null);
+        Op first = ops.get(0);
+        // The server is quicker with a lone operation than with a multi of one.
+        if (ops.size() == 1 && first.toRequestRecord() instanceof SetDataRequest set) {
+            zk.setData(
+                    set.getPath(),
+                    set.getData(),
+                    set.getVersion(),
+                    (rc, path, context, stat) -> settleWrite(reply, 0, path, rc, stat),
+                    null);
+        } else if (ops.size() == 1 && first.toRequestRecord() instanceof DeleteRequest delete) {
+            zk.delete(
+                    delete.getPath(),
+                    delete.getVersion(),
+                    (rc, path, context) -> settleWrite(reply, 0, path, rc, null),
+                    null);
+        } else {
+            zk.multi(
+                    ops,
+                    (rc, path, context, results) -> settleMulti(reply, ops, rc, results == null ? List.of() : results),
+                    null);
+        }
         return reply;
     }
 
@@ -156,32 +169,38 @@ final class Link {
                 key, data == null ? EMPTY : data, stat.getMzxid(), stat.getCzxid(), stat.getEphemeralOwner() != 0);
     }
 
-    private static Written written(List<Op> ops, Code overall, @Nullable List<OpResult> results) {
-        if (results == null) {
-            throw writeError(overall, ops.get(0).getPath(), false);
-        }
-        long zxid = 0;
-        for (int i = 0; i < results.size(); i++) {
-            if (results.get(i) instanceof OpResult.SetDataResult set) {
-                zxid = set.getStat().getMzxid();
-            } else if (results.get(i) instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
-                Code code = Code.get(error.getErr());
-                return switch (code) {
-                    case NONODE, NODEEXISTS, BADVERSION, NOTEMPTY, NOCHILDRENFOREPHEMERALS ->
-                        new Written(0, new Failure(i, code));
-                    default -> throw writeError(code, ops.get(i).getPath(), true);
-                };
+    private static void settleMulti(CompletableFuture<Written> reply, List<Op> ops, int rc, List<OpResult> results) {
+        Stat stat = null;
+        int index = 0;
+        for (OpResult result : results) {
+            if (result instanceof OpResult.SetDataResult set) {
+                stat = set.getStat();
+            } else if (result instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
+                settleWrite(reply, index, ops.get(index).getPath(), error.getErr(), null);
+                return;
             }
+            index++;
         }
-        return new Written(zxid, null);
+        settleWrite(reply, 0, ops.get(0).getPath(), rc, stat);
     }
 
-    private static KvException writeError(Code code, String path, boolean answered) {
-        KvException error = readError(code, path);
-        return answered || code == Code.THROTTLEDOP || !(error instanceof StoreUnavailableException)
-                ? error
-                : new OutcomeUnknownException(
-                        "ZooKeeper did not answer a write to " + path + " (" + code + "); it may have happened");
+    private static void settleWrite(
+            CompletableFuture<Written> reply, int index, String path, int rc, @Nullable Stat stat) {
+        Code code = Code.get(rc);
+        switch (code) {
+            case OK -> reply.complete(new Written(stat == null ? 0 : stat.getMzxid(), null));
+            case NONODE, NODEEXISTS, BADVERSION, NOTEMPTY, NOCHILDRENFOREPHEMERALS ->
+                reply.complete(new Written(0, new Failure(index, code)));
+            default -> {
+                KvException error = readError(code, path);
+                boolean unknown = error instanceof StoreUnavailableException && code != Code.THROTTLEDOP;
+                reply.completeExceptionally(
+                        unknown
+                                ? new OutcomeUnknownException("ZooKeeper did not answer a write to " + path + " ("
+                                        + code + "); it may have happened")
+                                : error);
+            }
+        }
     }
 
     static KvException readError(Code code, String path) {
