@@ -88,6 +88,12 @@
       <artifactId>spring-boot-web-server</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Boot's Health is annotated with these, and the compiler warns without them. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
