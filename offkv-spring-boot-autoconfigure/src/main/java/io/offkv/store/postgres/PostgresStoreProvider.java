@@ -5,8 +5,9 @@ import io.offkv.kv.spi.Store;
 import io.offkv.kv.spi.StoreProvider;
 import java.util.List;
 
-/** Opens PostgreSQL. */
+/** Opens {@code postgresql://}. */
 public final class PostgresStoreProvider implements StoreProvider {
+
     @Override
     public String name() {
         return "PostgreSQL";
@@ -19,11 +20,11 @@ public final class PostgresStoreProvider implements StoreProvider {
 
     @Override
     public List<Driver> drivers() {
-        return List.of();
+        return List.of(new Driver("org.postgresql.Driver", "org.postgresql:postgresql"));
     }
 
     @Override
     public Store open(KvSettings settings) {
-        throw new UnsupportedOperationException("PostgreSQL is not built yet");
+        return new PostgresStore(new Options(settings));
     }
 }

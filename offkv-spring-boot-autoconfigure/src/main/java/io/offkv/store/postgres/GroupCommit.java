@@ -1,0 +1,169 @@
+package io.offkv.store.postgres;
+
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.offkv.kv.ClientClosedException;
+import io.offkv.kv.KvException;
+import io.offkv.kv.StoreUnavailableException;
+import io.offkv.kv.spi.Call;
+import io.offkv.kv.spi.Futures;
+import io.offkv.kv.spi.Outcome;
+import io.offkv.kv.spi.Threads;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/**
+ * Sends all the writes that are waiting as one statement, so that they share a turn on the lock and a flush of the log.
+ * It has a thread of its own: an interrupt closes a connection, and one caller's must not blur the others' outcomes.
+ */
+final class GroupCommit {
+
+    private static final long SWEEP_MILLIS = 20;
+
+    /** Less than the client's grace, so that an answer on its way at the deadline still counts. */
+    private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final Pool pool;
+    private final Options options;
+    private final ScheduledExecutorService timer;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(Threads.named("postgres-write"));
+
+    /** How long one try waits for the write lock. The server then says that nothing happened, in good time. */
+    private final Duration lockWait;
+
+    private final Queue<Write> waiting = new ArrayDeque<>();
+    private boolean draining;
+    private boolean sweeping;
+    private volatile boolean lockedOut;
+
+    GroupCommit(Pool pool, Options options, ScheduledExecutorService timer) {
+        this.pool = pool;
+        this.options = options;
+        this.timer = timer;
+        this.lockWait = options.timeout.dividedBy(10);
+    }
+
+    synchronized CompletableFuture<Outcome> submit(Write write) {
+        if (thread.isShutdown()) {
+            return failedFuture(new ClientClosedException());
+        }
+        waiting.add(write);
+        if (!draining) {
+            draining = true;
+            thread.execute(this::drain);
+        }
+        sweepSoon();
+        return write.outcome();
+    }
+
+    private void drain() {
+        while (keepDraining()) {
+            Session session;
+            try {
+                session = pool.take(Call.async(options.timeout));
+            } catch (RuntimeException e) {
+                withdraw(write -> true).forEach(write -> write.fail(Futures.toKvException(e)));
+                continue;
+            }
+            if (lockedOut) {
+                withdrawLate();
+            }
+            Batch batch = nextBatch();
+            if (batch.isEmpty()) {
+                pool.giveBack(session);
+            } else {
+                send(batch, session);
+            }
+        }
+    }
+
+    private synchronized boolean keepDraining() {
+        draining = !waiting.isEmpty();
+        return draining;
+    }
+
+    private Batch nextBatch() {
+        Batch batch = new Batch();
+        List<Write> expired = new ArrayList<>();
+        synchronized (this) {
+            while (!waiting.isEmpty() && !batch.isFull()) {
+                Write write = waiting.remove();
+                if (write.call().isExpired()) {
+                    expired.add(write);
+                } else {
+                    batch.add(write);
+                }
+            }
+        }
+        expired.forEach(this::failUnsent);
+        return batch;
+    }
+
+    private void send(Batch batch, Session session) {
+        try {
+            List<Batch.Answer> answers = pool.use(
+                    session,
+                    batch.remainingNanos() + GRACE_NANOS,
+                    open -> batch.apply(open, options.prefix, lockWait),
+                    this::explain);
+            lockedOut = false;
+            batch.complete(answers);
+        } catch (RuntimeException e) {
+            batch.fail(e);
+        }
+    }
+
+    private KvException explain(SQLException error, Session session) {
+        lockedOut = Errors.isLockTimeout(error);
+        return Errors.ofWrite(error, session);
+    }
+
+    /** A write that times out behind a stuck one was never sent, and its caller is told so. */
+    private synchronized void sweepSoon() {
+        if (!sweeping && !waiting.isEmpty()) {
+            sweeping = true;
+            var unused = timer.schedule(this::sweep, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void sweep() {
+        withdraw(write -> write.call().isExpired()).forEach(this::failUnsent);
+        synchronized (this) {
+            sweeping = false;
+            sweepSoon();
+        }
+    }
+
+    /** While the lock is held, a try that the deadline could cut short would only make a known outcome unknown. */
+    private void withdrawLate() {
+        withdraw(write -> write.call().remainingNanos() < 3 * lockWait.toNanos())
+                .forEach(this::failUnsent);
+    }
+
+    private synchronized List<Write> withdraw(Predicate<Write> condition) {
+        List<Write> withdrawn = new ArrayList<>();
+        for (int left = waiting.size(); left > 0; left--) {
+            Write write = waiting.remove();
+            (condition.test(write) ? withdrawn : waiting).add(write);
+        }
+        return withdrawn;
+    }
+
+    private void failUnsent(Write write) {
+        write.fail(lockedOut ? Errors.lockHeld() : new StoreUnavailableException("the write could not be sent"));
+    }
+
+    synchronized void close() {
+        thread.shutdown();
+    }
+}
