@@ -2,7 +2,6 @@ package io.offkv.kv;
 
 import io.offkv.kv.spi.History;
 import io.offkv.kv.spi.Store;
-import io.offkv.kv.spi.StoreProvider;
 import io.offkv.kv.spi.Threads;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,10 +29,10 @@ final class Engine {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean connected;
 
-    Engine(KvSettings settings, StoreProvider provider) {
+    Engine(KvSettings settings, String storeName, Store store) {
         this.settings = settings;
-        this.storeName = provider.name();
-        this.store = provider.open(settings);
+        this.storeName = storeName;
+        this.store = store;
         this.preflight = new Preflight(storeName, store.limits());
         this.calls = new CallRunner(this, settings.timeout());
         this.leases = new Leases(this);

@@ -2,6 +2,7 @@ package io.offkv.kv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.offkv.kv.spi.StoreProvider;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +35,8 @@ public interface KvClient extends AutoCloseable {
 
     /** As {@code open}, but does not wait for the store: calls fail until it can be reached. */
     static KvClient openLazily(KvSettings settings) {
-        return new BlockingClient(new Engine(settings, StoreProviders.find(settings.url())));
+        StoreProvider provider = StoreProviders.find(settings.url());
+        return new BlockingClient(new Engine(settings, provider.name(), provider.open(settings)));
     }
 
     /**

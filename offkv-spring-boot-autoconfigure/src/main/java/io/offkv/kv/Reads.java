@@ -101,7 +101,7 @@ final class Reads {
     }
 
     private static CompletableFuture<Optional<Entry>> before(Entry entry, History history, Call call) {
-        return history.get(entry.key(), entry.version() - 1, call)
+        return Futures.attempt(() -> history.get(entry.key(), entry.version() - 1, call))
                 .exceptionallyCompose(error -> Futures.unwrap(error) instanceof CompactedException
                         ? completedFuture(Optional.empty())
                         : failedFuture(error));

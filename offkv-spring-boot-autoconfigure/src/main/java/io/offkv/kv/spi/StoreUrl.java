@@ -36,6 +36,11 @@ public final class StoreUrl {
     private static final Pattern SHAPE = Pattern.compile(
             "(?:jdbc:)?([a-z][a-z0-9+.-]{0,31})://(?:([^/?]*)@)?([^/?]*)([^?]*)(?:\\?(.*))?", Pattern.CASE_INSENSITIVE);
     private static final Pattern ADDRESS = Pattern.compile("([\\w.-]+|\\[[0-9a-fA-F:.]+])(?::(\\d{1,5}))?");
+
+    /** An @ in any option but the user and the password, where pasted JDBC URLs often have one. */
+    private static final Pattern STRAY_AT =
+            Pattern.compile("(?:^|&)(?!user=|password=)[^&@]*+@", Pattern.CASE_INSENSITIVE);
+
     private static final Pattern OPTION_NAME = Pattern.compile("[A-Za-z][\\w.-]{0,63}");
 
     private final String scheme;
@@ -50,6 +55,10 @@ public final class StoreUrl {
         scheme = parts.group(1).toLowerCase(Locale.ROOT);
         if (parts.group(4).contains("@")) {
             throw invalid("has an @ after a /. In a password write / as %2F, and in a path write @ as %40");
+        }
+        // Then what looks like a host, a path and options may be the pieces of a password.
+        if (parts.group(5) != null && STRAY_AT.matcher(parts.group(5)).find()) {
+            throw invalid("has an @ after a ?. In a password write ? as %3F, and in an option write @ as %40");
         }
         addresses = Arrays.stream(parts.group(3).split(",", -1))
                 .map(StoreUrl::address)
