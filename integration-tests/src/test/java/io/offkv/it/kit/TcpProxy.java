@@ -1,5 +1,7 @@
 package io.offkv.it.kit;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +31,7 @@ public final class TcpProxy implements AutoCloseable {
     private final AtomicLong bytesToServer = new AtomicLong();
     private final AtomicLong bytesToClient = new AtomicLong();
     private volatile Mode mode = Mode.OPEN;
+    private volatile String trigger;
 
     public TcpProxy(int target) {
         this.target = target;
@@ -60,7 +63,17 @@ public final class TcpProxy implements AutoCloseable {
         mode = Mode.DROP_REPLIES;
     }
 
+    /** Turns into a black hole at the first request that contains this ASCII text, which is held back too. */
+    public void holdRequestsWith(String text) {
+        trigger = text;
+    }
+
+    public boolean isHolding() {
+        return mode == Mode.BLACK_HOLE;
+    }
+
     public synchronized void heal() {
+        trigger = null;
         mode = Mode.OPEN;
         damaged.forEach(this::drop);
     }
@@ -112,6 +125,10 @@ public final class TcpProxy implements AutoCloseable {
             for (int count = from.getInputStream().read(buffer);
                     count >= 0;
                     count = from.getInputStream().read(buffer)) {
+                String text = trigger;
+                if (text != null && !replies && new String(buffer, 0, count, ISO_8859_1).contains(text)) {
+                    blackHole();
+                }
                 waitOutBlackHole();
                 if (!replies || !loses(to)) {
                     (replies ? bytesToClient : bytesToServer).addAndGet(count);

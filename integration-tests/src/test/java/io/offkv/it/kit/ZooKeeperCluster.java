@@ -52,6 +52,31 @@ public final class ZooKeeperCluster extends Cluster {
         return cluster;
     }
 
+    /** One node that also listens on {@code securePort}, where it demands a client certificate of the authority. */
+    public static Cluster withTls(int securePort, Certificates authority, Certificates.Identity server)
+            throws IOException {
+        Path keyStore = Files.writeString(
+                server.key().resolveSibling("keystore.pem"),
+                Files.readString(server.key()) + Files.readString(server.certificate()));
+        Cluster cluster = new ZooKeeperCluster(
+                1,
+                "secureClientPort=" + securePort,
+                "secureClientPortAddress=" + Ports.LOOPBACK,
+                "serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory",
+                "ssl.clientAuth=need",
+                "ssl.keyStore.type=PEM",
+                "ssl.keyStore.location=" + keyStore,
+                "ssl.trustStore.type=PEM",
+                "ssl.trustStore.location=" + authority.authority());
+        cluster.awaitReady();
+        return cluster;
+    }
+
+    /** The folder of a node's snapshots and logs. */
+    public Path dataOf(int node) {
+        return folder.resolve("node" + node).resolve("version-2");
+    }
+
     private Child startNode(int index, List<String> common) {
         try {
             Path data = Files.createDirectories(folder.resolve("node" + index));

@@ -60,23 +60,25 @@ final class Guards {
                                 : error));
     }
 
-    private static CompletableFuture<Boolean> createWithParents(Link link, String path, Call call) {
-        return create(link, path, call)
-                .thenCompose(there -> there
-                        ? completedFuture(true)
+    /** Looks first, since creating a node that exists still needs the right to create it. */
+    private static CompletableFuture<Void> createWithParents(Link link, String path, Call call) {
+        if (path.equals(Keys.ROOT)) {
+            return completedFuture(null);
+        }
+        return link.synced(() -> link.stat(path))
+                .thenCompose(found -> found.isPresent()
+                        ? completedFuture(null)
                         : createWithParents(link, Keys.parent(path), call)
                                 .thenCompose(parent -> create(link, path, call)));
     }
 
-    /** False if the parent is missing. */
-    private static CompletableFuture<Boolean> create(Link link, String path, Call call) {
+    private static CompletableFuture<Void> create(Link link, String path, Call call) {
         return link.write(List.of(link.create(path, EMPTY, CreateMode.PERSISTENT)), call)
-                .thenApply(written -> {
+                .thenAccept(written -> {
                     Link.Failure failure = written.failure();
                     if (failure != null && failure.code() == Code.NOCHILDRENFOREPHEMERALS) {
                         throw new LeasedParentException(path);
                     }
-                    return failure == null || failure.code() != Code.NONODE;
                 });
     }
 }
