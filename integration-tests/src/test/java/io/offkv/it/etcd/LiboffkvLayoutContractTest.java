@@ -1,0 +1,9 @@
+package io.offkv.it.etcd;
+
+class LiboffkvLayoutContractTest extends EtcdContractTest {
+
+    @Override
+    protected String freshUrl() {
+        return super.freshUrl() + "?layout=liboffkv";
+    }
+}
