@@ -24,7 +24,7 @@ import org.springframework.cloud.client.serviceregistry.ServiceRegistry;
  * <p>Each change waits for one attempt and throws its {@link KvException}. The change still stands, and is applied once
  * the store allows.
  */
-public final class OffkvServiceRegistry implements ServiceRegistry<Registration> {
+public final class OffkvServiceRegistry implements ServiceRegistry<Registration>, AutoCloseable {
 
     private final KvClient client;
     private final ScheduledExecutorService thread = Threads.timer("registration");
