@@ -28,6 +28,7 @@ public final class TcpProxy implements AutoCloseable {
     private final ServerSocket listener;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Socket> damaged = ConcurrentHashMap.newKeySet();
+    private final AtomicLong connectionsSoFar = new AtomicLong();
     private final AtomicLong bytesToServer = new AtomicLong();
     private final AtomicLong bytesToClient = new AtomicLong();
     private volatile Mode mode = Mode.OPEN;
@@ -82,6 +83,11 @@ public final class TcpProxy implements AutoCloseable {
         return sockets.size() / 2;
     }
 
+    /** Counts those that were closed at once, too. */
+    public long connectionsSoFar() {
+        return connectionsSoFar.get();
+    }
+
     public long bytesToServer() {
         return bytesToServer.get();
     }
@@ -94,6 +100,7 @@ public final class TcpProxy implements AutoCloseable {
         while (!listener.isClosed()) {
             try {
                 Socket client = listener.accept();
+                connectionsSoFar.incrementAndGet();
                 spawn(() -> serve(client));
             } catch (IOException closed) {
                 return;
