@@ -72,6 +72,13 @@
       <artifactId>postgresql</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The compiler reads pgjdbc's annotations, and warns without their classes. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Used when the app has them. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
