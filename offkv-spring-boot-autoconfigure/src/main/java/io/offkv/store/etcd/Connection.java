@@ -13,6 +13,7 @@ import io.offkv.kv.PermissionDeniedException;
 import io.offkv.kv.StoreUnavailableException;
 import io.offkv.kv.spi.Call;
 import io.offkv.kv.spi.Futures;
+import io.offkv.kv.spi.StoreUrl;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,7 @@ final class Connection {
     /** A call that ran out of time sooner than this says nothing about the member. */
     private static final long TELLING_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
+    private final StoreUrl.Address address;
     private final ManagedChannel channel;
     private final EventThread thread;
     private final Login login;
@@ -45,7 +47,8 @@ final class Connection {
     private final Set<CompletableFuture<?>> reads = ConcurrentHashMap.newKeySet();
     private final AtomicLong answers = new AtomicLong();
 
-    Connection(ManagedChannel channel, EventThread thread, KvSettings settings) {
+    Connection(StoreUrl.Address address, ManagedChannel channel, EventThread thread, KvSettings settings) {
+        this.address = address;
         this.channel = channel;
         this.thread = thread;
         this.login = new Login(settings, channel);
@@ -167,12 +170,16 @@ final class Connection {
         }
     }
 
-    boolean isRetired() {
+    private boolean isRetired() {
         return retired.isDone();
     }
 
     void onRetired(Consumer<KvException> action) {
         Futures.onDone(retired, action, never -> {});
+    }
+
+    StoreUrl.Address address() {
+        return address;
     }
 
     Channel channel() {

@@ -1,7 +1,5 @@
 package io.offkv.store.etcd;
 
-import static java.util.Objects.requireNonNull;
-
 import io.offkv.kv.KvSettings;
 import io.offkv.kv.StoreUnavailableException;
 import io.offkv.kv.spi.Call;
@@ -11,9 +9,7 @@ import io.offkv.kv.spi.Threads;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,7 +29,7 @@ final class Link {
     private final AtomicInteger preferred;
     private final EventThread thread;
     private final Channels channels;
-    private final ExecutorService resolvers = Threads.elastic("etcd-connect");
+    private final ExecutorService connectors = Threads.elastic("etcd-connect");
     private final AtomicInteger retirements = new AtomicInteger();
     private final AtomicReference<@Nullable CompletableFuture<Connection>> current = new AtomicReference<>();
 
@@ -73,23 +69,15 @@ final class Link {
     }
 
     private void dial(CompletableFuture<Connection> next) {
-        Map<Connection, Integer> indexes = new ConcurrentHashMap<>();
-        CompletableFuture<Connection> race = Race.among(
-                addresses,
-                preferred.get(),
-                address -> connect(address).whenComplete((connection, error) -> {
-                    if (connection != null) {
-                        indexes.put(connection, addresses.indexOf(address));
-                    }
-                }),
-                thread);
-        Futures.onDone(race, connection -> adopt(connection, requireNonNull(indexes.get(connection)), next), error -> {
+        CompletableFuture<Connection> race = Race.among(addresses, preferred.get(), this::connect, thread);
+        Futures.onDone(race, connection -> adopt(connection, next), error -> {
             var unused = thread.after(FAILURE_KEPT_NANOS, () -> current.set(null));
             next.completeExceptionally(error);
         });
     }
 
-    private void adopt(Connection connection, int index, CompletableFuture<Connection> next) {
+    private void adopt(Connection connection, CompletableFuture<Connection> next) {
+        int index = addresses.indexOf(connection.address());
         preferred.set(index);
         connection.onRetired(reason -> {
             retirements.incrementAndGet();
@@ -101,14 +89,14 @@ final class Link {
 
     /** A name is resolved anew each time, and may stand for several members. */
     private CompletableFuture<Connection> connect(StoreUrl.Address address) {
-        return CompletableFuture.supplyAsync(() -> resolve(address), resolvers)
+        return CompletableFuture.supplyAsync(() -> resolve(address), connectors)
                 .thenCompose(ips -> Race.among(ips, retirements.get(), ip -> connect(address, ip), thread));
     }
 
     private CompletableFuture<Connection> connect(StoreUrl.Address address, InetAddress ip) {
         // Customizers are users' code, which must not hold up the event thread.
-        return CompletableFuture.supplyAsync(() -> channels.open(address, ip), resolvers)
-                .thenCompose(channel -> new Connection(channel, thread, settings).greet());
+        return CompletableFuture.supplyAsync(() -> channels.open(address, ip), connectors)
+                .thenCompose(channel -> new Connection(address, channel, thread, settings).greet());
     }
 
     private static List<InetAddress> resolve(StoreUrl.Address address) {
@@ -120,7 +108,7 @@ final class Link {
     }
 
     void close() {
-        resolvers.shutdownNow();
+        connectors.shutdownNow();
         channels.close();
         thread.close();
     }

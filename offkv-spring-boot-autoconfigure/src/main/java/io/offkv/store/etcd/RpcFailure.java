@@ -19,7 +19,7 @@ final class RpcFailure extends RuntimeException {
 
     /** {@code sent} is false only if no byte of the request can have left. */
     RpcFailure(Status status, boolean sent) {
-        super(describe(status), status.getCause(), false, false);
+        super(describe(status, sent), status.getCause(), false, false);
         this.status = status;
         this.sent = sent;
     }
@@ -47,7 +47,7 @@ final class RpcFailure extends RuntimeException {
     }
 
     KvException explain(boolean writes, long revision) {
-        String message = describe(status);
+        String message = describe(status, sent);
         if (lacksRight()) {
             return new PermissionDeniedException(
                     "etcd denies this user the right to a key or range that the call needs");
@@ -94,15 +94,18 @@ final class RpcFailure extends RuntimeException {
         return status.getDescription() != null && status.getDescription().contains(text);
     }
 
-    private static String describe(Status status) {
+    private static String describe(Status status, boolean sent) {
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             return "no answer in time";
         }
         Throwable cause = status.getCause();
-        if (cause != null && cause.getMessage() != null) {
-            return cause.getMessage();
-        }
-        return Objects.requireNonNullElse(
-                status.getDescription(), status.getCode().name());
+        String text = cause != null && cause.getMessage() != null
+                ? cause.getMessage()
+                : Objects.requireNonNullElse(
+                        status.getDescription(), status.getCode().name());
+        boolean hungUp = text.startsWith("Network closed") || text.startsWith("Connection reset");
+        return hungUp && !sent
+                ? "the server hung up at once, as it does if it demands TLS or a client certificate"
+                : text;
     }
 }

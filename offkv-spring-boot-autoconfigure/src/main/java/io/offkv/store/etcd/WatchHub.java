@@ -57,7 +57,7 @@ final class WatchHub {
         }
         Deque<WatchStream> open = streamsOf(connection);
         WatchStream newest = open.peekLast();
-        if (newest == null || !newest.serves(connection, token)) {
+        if (newest == null || !newest.isOpenWith(token)) {
             open.forEach(WatchStream::drain);
             open.removeIf(WatchStream::hasEnded);
             newest = new WatchStream(connection, token, thread, refused -> refused(refused, connection, token));

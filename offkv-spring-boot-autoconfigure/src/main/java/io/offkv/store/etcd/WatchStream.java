@@ -1,5 +1,6 @@
 package io.offkv.store.etcd;
 
+import com.google.protobuf.UnknownFieldSet;
 import io.etcd.jetcd.api.WatchCancelRequest;
 import io.etcd.jetcd.api.WatchGrpc;
 import io.etcd.jetcd.api.WatchRequest;
@@ -21,6 +22,9 @@ import java.util.function.Consumer;
 /** One gRPC stream that carries many watchers. It lives on the event thread, and is never resumed. */
 final class WatchStream {
 
+    /** The field of a request to create that etcd has had since 3.4, and jetcd's stubs lack. */
+    private static final int WATCH_ID_FIELD = 7;
+
     private final Connection connection;
     private final String token;
     private final Consumer<Watcher> onRefused;
@@ -30,6 +34,7 @@ final class WatchStream {
     private final Queue<Watcher> creating = new ArrayDeque<>();
 
     private final Map<Long, Watcher> running = new HashMap<>();
+    private long lastId;
     private boolean draining;
     private boolean ended;
 
@@ -57,14 +62,21 @@ final class WatchStream {
         stream.request(1);
     }
 
-    boolean serves(Connection wanted, String wantedToken) {
-        return !ended && connection.equals(wanted) && token.equals(wantedToken);
+    boolean isOpenWith(String wanted) {
+        return !ended && token.equals(wanted);
     }
 
     void add(Watcher watcher) {
         creating.add(watcher);
-        stream.sendMessage(
-                WatchRequest.newBuilder().setCreateRequest(watcher.request()).build());
+        // Left to number them from 0, etcd 3.4 silences watcher 0 whenever it refuses another on the same stream.
+        UnknownFieldSet id = UnknownFieldSet.newBuilder()
+                .addField(
+                        WATCH_ID_FIELD,
+                        UnknownFieldSet.Field.newBuilder().addVarint(++lastId).build())
+                .build();
+        stream.sendMessage(WatchRequest.newBuilder()
+                .setCreateRequest(watcher.request().toBuilder().setUnknownFields(id))
+                .build());
     }
 
     /** No more watchers will be added, so the stream ends with its last one. */
