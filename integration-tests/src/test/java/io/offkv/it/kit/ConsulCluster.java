@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
 
 /** Consul servers that elect quickly and, unless {@link #STOCK_TTL} is given, grant short sessions. */
 public final class ConsulCluster extends Cluster {
@@ -30,6 +31,11 @@ public final class ConsulCluster extends Cluster {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private final Path program = Programs.require("consul", "consul");
+
+    /** Since 1.14, servers open this port unasked; older ones refuse the setting. */
+    private final boolean knowsGrpcTls =
+            !Child.run(List.of(program.toString(), "version")).matches("(?s)Consul v1\\.(\\d|1[0-3])\\..*");
+
     private final List<Integer> gossipPorts;
     private final List<Integer> raftPorts;
     private volatile String token;
@@ -96,10 +102,13 @@ public final class ConsulCluster extends Cluster {
         return config;
     }
 
-    private static Map<String, Integer> portsConfig(String protocol, int api, int gossip, int raft) {
+    private Map<String, Integer> portsConfig(String protocol, int api, int gossip, int raft) {
         Map<String, Integer> config = new HashMap<>(
                 Map.of("http", -1, "dns", -1, "grpc", -1, "serf_wan", -1, "serf_lan", gossip, "server", raft));
         config.put(protocol, api);
+        if (knowsGrpcTls) {
+            config.put("grpc_tls", -1);
+        }
         return config;
     }
 
@@ -145,6 +154,13 @@ public final class ConsulCluster extends Cluster {
                 .filter(i -> nodes.get(i).isAlive() && address.contains(":" + raftPorts.get(i)))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("No node leads"));
+    }
+
+    /** Deletes the data of the nodes, which must be down. */
+    public void wipe() {
+        for (int i = 0; i < nodes.size(); i++) {
+            FileSystemUtils.deleteRecursively(folder.resolve("node" + i).toFile());
+        }
     }
 
     /** Later requests of this object carry this ACL token. */

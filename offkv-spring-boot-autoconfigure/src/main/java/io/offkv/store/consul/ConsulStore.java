@@ -80,9 +80,10 @@ final class ConsulStore implements ConditionalStore {
             Set<String> names = api.names(below, call);
             api.requireListable(List.of(path), !names.isEmpty(), call);
             if (!names.isEmpty()) {
+                // A folder key such as db/ keeps its slash: it makes db a folder, and the client does not list it.
                 return Optional.of(names.stream()
-                        .filter(name -> name.length() > below.length())
-                        .map(name -> layout.keyOf(name.endsWith("/") ? name.substring(0, name.length() - 1) : name))
+                        .map(name -> name.endsWith("/") && !name.equals(below) ? Layout.parent(name) : name)
+                        .map(layout::keyOf)
                         .toList());
             }
             Set<String> around = api.names(path, call);
