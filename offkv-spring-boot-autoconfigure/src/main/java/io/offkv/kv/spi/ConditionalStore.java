@@ -21,6 +21,11 @@ public interface ConditionalStore extends Store {
     CompletableFuture<Outcome> apply(
             List<Condition> conditions, List<Step> writes, @Nullable StoreLease lease, Call call);
 
+    /** Whether a key that was just found missing has children. A store may know a quicker way than to list them. */
+    default CompletableFuture<Boolean> isFolder(String key, Call call) {
+        return children(key, call).thenApply(found -> !found.orElse(List.of()).isEmpty());
+    }
+
     /** Takes one round trip when the keys to set exist and the parents of the keys to create do. */
     @Override
     default CompletableFuture<Outcome> commit(List<Step> steps, @Nullable StoreLease lease, Call call) {

@@ -88,9 +88,7 @@ final class PlannedCommit {
                         return completedFuture(entry.get().isLeased() ? Belief.LEASED : Belief.PLAIN);
                     }
                     return folderMatters
-                            ? store.children(key, call)
-                                    .thenApply(
-                                            found -> found.orElse(List.of()).isEmpty() ? Belief.ABSENT : Belief.FOLDER)
+                            ? store.isFolder(key, call).thenApply(folder -> folder ? Belief.FOLDER : Belief.ABSENT)
                             : completedFuture(Belief.ABSENT);
                 })
                 .thenAccept(belief -> beliefs.put(key, belief));
