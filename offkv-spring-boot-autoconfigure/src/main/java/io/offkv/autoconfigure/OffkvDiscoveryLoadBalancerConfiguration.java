@@ -14,7 +14,7 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(LoadBalancerClients.class)
 @ConditionalOnBean(OffkvDiscoveryClient.class)
-@LoadBalancerClients(defaultConfiguration = OffkvDiscoveryUncached.class)
+@LoadBalancerClients(defaultConfiguration = OffkvDiscoveryPerServiceConfiguration.class)
 final class OffkvDiscoveryLoadBalancerConfiguration {
 
     @Bean

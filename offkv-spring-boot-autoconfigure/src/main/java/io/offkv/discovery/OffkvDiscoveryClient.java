@@ -53,6 +53,11 @@ public final class OffkvDiscoveryClient implements DiscoveryClient, AutoCloseabl
         return catalog.names();
     }
 
+    /** Never waits, so it is empty before the first snapshot. */
+    List<ServiceInstance> instancesNow(String serviceId) {
+        return catalog.instances(serviceId);
+    }
+
     /** Once this has completed normally, no look-up waits. */
     CompletableFuture<?> loaded() {
         return catalog.isLoaded() ? completedFuture(true) : watch.started();

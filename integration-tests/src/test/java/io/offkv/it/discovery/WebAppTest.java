@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -124,6 +125,30 @@ class WebAppTest {
             assertThat(Duration.ofNanos(System.nanoTime() - began))
                     .as("one wait, not one for each child")
                     .isLessThan(Duration.ofSeconds(25));
+        }
+    }
+
+    @Test
+    void loadBalancerPrefersTheCallersZoneAndFollowsChanges() {
+        try (KvClient store = KvClient.open(url);
+                ConfigurableApplicationContext caller = Caller.start(
+                        url,
+                        "--offkv.discovery.zone=north",
+                        "--spring.cloud.loadbalancer.configurations=zone-preference")) {
+            String record =
+                    "{\"address\": \"127.0.0.1\", \"port\": 1, \"payload\": {\"metadata\": {\"zone\": \"%s\"}}}";
+            LoadBalancerClient balancer = caller.getBean(LoadBalancerClient.class);
+            DiscoveryClient discovery = caller.getBean(DiscoveryClient.class);
+            store.put("/services/shop/far", record.formatted("south"));
+            store.put("/services/shop/near", record.formatted("north"));
+            Eventually.holds(() -> assertThat(discovery.getInstances("shop")).hasSize(2));
+            assertThat(Stream.generate(() -> balancer.choose("shop").getInstanceId())
+                            .limit(4))
+                    .containsOnly("near");
+
+            store.erase("/services/shop/near");
+            Eventually.holds(() -> assertThat(discovery.getInstances("shop")).hasSize(1));
+            assertThat(balancer.choose("shop").getInstanceId()).isEqualTo("far");
         }
     }
 
