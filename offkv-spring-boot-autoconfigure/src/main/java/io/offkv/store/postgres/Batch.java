@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The writes of one call to {@code offkv.apply}. */
 final class Batch {
 
-    /** Each is a subtransaction, and more than 64 of those slow every session of the server. */
+    /** Each may be a subtransaction, and more than 64 of those slow every session of the server. */
     private static final int MAX_WRITES = 60;
 
     private static final int MAX_STEPS = 512;

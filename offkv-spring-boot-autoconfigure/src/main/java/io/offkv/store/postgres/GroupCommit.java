@@ -21,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends all the writes that are waiting as one statement, so that they share a turn on the lock and a flush of the log.
@@ -45,6 +46,7 @@ final class GroupCommit {
     private boolean draining;
     private boolean sweeping;
     private volatile boolean lockedOut;
+    private volatile @Nullable String connectFault;
 
     GroupCommit(Pool pool, Options options, ScheduledExecutorService timer) {
         this.pool = pool;
@@ -56,6 +58,9 @@ final class GroupCommit {
     synchronized CompletableFuture<Outcome> submit(Write write) {
         if (thread.isShutdown()) {
             return failedFuture(new ClientClosedException());
+        }
+        if (isLate(write)) {
+            return failedFuture(unsent());
         }
         waiting.add(write);
         if (!draining) {
@@ -71,12 +76,11 @@ final class GroupCommit {
             Session session;
             try {
                 session = pool.take(Call.async(options.timeout));
+                connectFault = null;
             } catch (RuntimeException e) {
+                connectFault = e.getMessage();
                 withdraw(write -> true).forEach(write -> write.fail(Futures.toKvException(e)));
                 continue;
-            }
-            if (lockedOut) {
-                withdrawLate();
             }
             Batch batch = nextBatch();
             if (batch.isEmpty()) {
@@ -94,18 +98,18 @@ final class GroupCommit {
 
     private Batch nextBatch() {
         Batch batch = new Batch();
-        List<Write> expired = new ArrayList<>();
+        List<Write> late = new ArrayList<>();
         synchronized (this) {
             while (!waiting.isEmpty() && !batch.isFull()) {
                 Write write = waiting.remove();
-                if (write.call().isExpired()) {
-                    expired.add(write);
+                if (isLate(write)) {
+                    late.add(write);
                 } else {
                     batch.add(write);
                 }
             }
         }
-        expired.forEach(this::failUnsent);
+        late.forEach(write -> write.fail(unsent()));
         return batch;
     }
 
@@ -137,17 +141,16 @@ final class GroupCommit {
     }
 
     private void sweep() {
-        withdraw(write -> write.call().isExpired()).forEach(this::failUnsent);
+        withdraw(this::isLate).forEach(write -> write.fail(unsent()));
         synchronized (this) {
             sweeping = false;
             sweepSoon();
         }
     }
 
-    /** While the lock is held, a try that the deadline could cut short would only make a known outcome unknown. */
-    private void withdrawLate() {
-        withdraw(write -> write.call().remainingNanos() < 3 * lockWait.toNanos())
-                .forEach(this::failUnsent);
+    /** A try that the deadline is likely to cut short would only make a known outcome unknown. */
+    private boolean isLate(Write write) {
+        return write.call().remainingNanos() < (lockedOut ? 3 : 1) * lockWait.toNanos();
     }
 
     private synchronized List<Write> withdraw(Predicate<Write> condition) {
@@ -159,8 +162,14 @@ final class GroupCommit {
         return withdrawn;
     }
 
-    private void failUnsent(Write write) {
-        write.fail(lockedOut ? Errors.lockHeld() : new StoreUnavailableException("the write could not be sent"));
+    private KvException unsent() {
+        String fault = connectFault;
+        if (fault != null) {
+            return new StoreUnavailableException(fault);
+        }
+        return lockedOut
+                ? Errors.lockHeld()
+                : new StoreUnavailableException("no connection was free to send the write");
     }
 
     synchronized void close() {

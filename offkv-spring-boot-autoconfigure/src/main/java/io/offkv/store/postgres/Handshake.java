@@ -16,13 +16,19 @@ final class Handshake {
 
     private static final int SCHEMA_VERSION = 1;
 
-    /** A pooler makes up the process id that it tells the driver. Its sessions are shared, so nothing is set there. */
+    /**
+     * A pooler makes up the process id that it tells the driver. Its sessions are shared, so nothing is set there.
+     * Elsewhere, plans made for empty tables must do for full ones, and the server must soon let go of a lost client.
+     */
     private static final String GREETING = """
             select version, pg_is_in_recovery(), pg_backend_pid() <> ?, case when pg_backend_pid() = ? then
                 set_config('default_transaction_isolation', 'read committed', false)
                 || set_config('plan_cache_mode', 'force_generic_plan', false)
                 || set_config('enable_seqscan', 'off', false)
                 || set_config('enable_bitmapscan', 'off', false)
+                || set_config('tcp_keepalives_idle', '10', false)
+                || set_config('tcp_keepalives_interval', '5', false)
+                || set_config('tcp_keepalives_count', '3', false)
                 || set_config('jit', 'off', false) end
             from offkv.schema_version""";
 

@@ -24,7 +24,7 @@ final class Lane {
 
     Lane(String job, int width, Pool pool) {
         this.pool = pool;
-        this.turns = new Semaphore(width, true);
+        this.turns = new Semaphore(width);
         this.threads = new ThreadPoolExecutor(
                 width, width, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named(job));
         threads.allowCoreThreadTimeOut(true);

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class Listener {
 
     private static final long POLL_MILLIS = 1000;
-    private static final long DEAF_POLL_MILLIS = 200;
+    private static final long QUICK_POLL_MILLIS = 200;
     private static final long SHORTEST_WAIT_MILLIS = 10;
     private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(4);
 
@@ -67,13 +67,11 @@ final class Listener {
             if (listens) {
                 session.within(SILENCE_NANOS, Listener::listen);
             }
-            while (isNeeded()) {
-                Queries.Page page = session.within(SILENCE_NANOS, feeds::round);
-                if (page.isLast()) {
-                    long millis = Math.min(
-                            listens ? POLL_MILLIS : DEAF_POLL_MILLIS,
-                            page.position().millisToLapse());
-                    session.within(SILENCE_NANOS, open -> await(open, millis));
+            while (System.nanoTime() - lastNeeded < LINGER_NANOS || !feeds.isEmpty()) {
+                if (feeds.isEmpty()) {
+                    session.within(SILENCE_NANOS, open -> await(open, QUICK_POLL_MILLIS));
+                } else {
+                    serve(session, listens ? POLL_MILLIS : QUICK_POLL_MILLIS);
                 }
             }
         } catch (SQLException e) {
@@ -81,6 +79,15 @@ final class Listener {
                 pool.clear();
             }
             throw Errors.of(e, session);
+        }
+    }
+
+    private void serve(Session session, long pollMillis) throws SQLException {
+        lastNeeded = System.nanoTime();
+        Queries.Page page = session.within(SILENCE_NANOS, feeds::round);
+        if (page.isLast()) {
+            long millis = Math.min(pollMillis, page.position().millisToLapse());
+            session.within(SILENCE_NANOS, open -> await(open, millis));
         }
     }
 
@@ -95,13 +102,6 @@ final class Listener {
         }
         session.driver().getNotifications((int) Math.max(SHORTEST_WAIT_MILLIS, millis));
         return session;
-    }
-
-    private boolean isNeeded() {
-        if (!feeds.isEmpty()) {
-            lastNeeded = System.nanoTime();
-        }
-        return System.nanoTime() - lastNeeded < LINGER_NANOS;
     }
 
     synchronized void close() {

@@ -20,7 +20,7 @@ record Position(long revision, long oldest, long incarnation, long millisToLapse
             select revision, (select oldest from offkv.retention),
                 tableoid::bigint + date_part('epoch', pg_postmaster_start_time())::bigint,
                 least(60000, ceil(1000 * date_part('epoch', (select min(expires) from offkv.lease) - clock_timestamp())))::bigint
-            from offkv.head limit 1""";
+            from offkv.head where only_row limit 1""";
 
     /** A query whose rows each end with the position. If it has none, there is one of nulls and the position. */
     static String beside(String query) {

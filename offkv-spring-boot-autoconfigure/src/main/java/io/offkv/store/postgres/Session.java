@@ -52,6 +52,9 @@ final class Session implements AutoCloseable {
 
     void connect() throws SQLException {
         connection = wire.connect(address);
+        if (closed) {
+            close();
+        }
     }
 
     <T> T within(long nanos, Work<T> work) throws SQLException {

@@ -17,24 +17,26 @@ begin
     end if;
 end $$;
 
----- Tables ----
+---- Tables. Each has a primary key, since a database that publishes its changes refuses updates without one. ----
 
 create table offkv.schema_version (
-    version integer not null
+    version integer primary key
 );
 insert into offkv.schema_version values (1);
 
--- One row: the latest revision.
+-- The latest revision. It is read through its index, as a long transaction elsewhere can leave many empty pages here.
 create table offkv.head (
-    revision bigint not null
-);
+    revision bigint not null,
+    only_row boolean primary key default true
+) with (fillfactor = 10);
 insert into offkv.head values (1);
 
--- One row. A revision is compacted once it is beyond either bound, and both bounds may be changed.
+-- A revision is compacted once it is beyond either bound, and both bounds may be changed.
 create table offkv.retention (
     keep_for       interval not null check (keep_for >= interval '0'),
     keep_revisions bigint   not null check (keep_revisions >= 0),
-    oldest         bigint   not null -- the oldest revision that can still be read
+    oldest         bigint   not null, -- the oldest revision that can still be read
+    only_row       boolean primary key default true check (only_row)
 );
 insert into offkv.retention values ('24 hours', 100000, 1);
 
@@ -85,25 +87,21 @@ create trigger only_through_functions before insert or update or delete or trunc
 
 ---- The rules. These need rights to the tables, so other roles reach them only through the entry points below. ----
 
-create function offkv.commit_durably() returns void language plpgsql as $$
-begin
-    if current_setting('synchronous_commit') = 'off' then
-        perform set_config('synchronous_commit', 'on', true);
-    end if;
-end $$;
+-- All writers wait while these run, so the common path has few statements and calls. Assigning to "unused" is several
+-- times cheaper than PERFORM, and the planner inlines a function in plain SQL.
+
+create function offkv.commit_durably() returns text language sql as $$
+    select case when current_setting('synchronous_commit') = 'off' then set_config('synchronous_commit', 'on', true) end
+$$;
 
 -- Without a time to wait, the session's own lock_timeout holds.
-create function offkv.lock_writes(wait_ms integer) returns void language plpgsql as $$
-declare
-    unused text; -- An assignment is several times cheaper than PERFORM.
-begin
-    if wait_ms is not null then
-        unused := set_config('lock_timeout', wait_ms::text, true);
-    end if;
-    unused := pg_advisory_xact_lock(1868981867, 1);
-    unused := set_config('offkv.writing', 'on', true);
-    unused := offkv.commit_durably();
-end $$;
+create function offkv.lock_writes(wait_ms integer) returns text language sql as $$
+    select concat(
+        case when wait_ms is not null then set_config('lock_timeout', wait_ms::text, true) end,
+        pg_advisory_xact_lock(1868981867, 1),
+        set_config('offkv.writing', 'on', true),
+        offkv.commit_durably())
+$$;
 
 create function offkv.try_lock_writes(wait_ms integer) returns boolean language plpgsql as $$
 begin
@@ -117,19 +115,20 @@ create function offkv.publish(rev bigint) returns void language plpgsql as $$
 declare
     unused text;
 begin
-    update offkv.head set revision = rev;
+    update offkv.head set revision = rev where only_row;
     unused := pg_notify('offkv', rev::text);
 end $$;
 
-create function offkv.check_key(path text) returns void language plpgsql immutable as $$
+create function offkv.check_key(path text) returns void language plpgsql immutable
+    set standard_conforming_strings = on as $$
 begin
     if path is null or path !~ '^(/[^/]+)+$' or path ~ '/\.\.?(/|$)' then
         raise invalid_parameter_value using message =
             'A key starts with /, does not end with one, and has no empty, . or .. segment';
     elsif path ~ '[\u0001-\u001f\u007f-\u009f\ue000-\uf8ff\ufff0-\U0010ffff]' then
         raise invalid_parameter_value using message = 'A key has no control, private-use or emoji character';
-    elsif path ~ '^/(zookeeper|\.offkv)(/|$)' then
-        raise invalid_parameter_value using message = '/zookeeper and /.offkv are reserved';
+    elsif path ~ '(^/zookeeper|/\.offkv)(/|$)' then
+        raise invalid_parameter_value using message = '/zookeeper, and any segment .offkv, are reserved';
     elsif octet_length(path) > 1280 then
         raise invalid_parameter_value using message = 'A key has at most 1024 bytes, after a prefix of at most 256';
     end if;
@@ -160,7 +159,8 @@ declare
     due    boolean;
     ended  uuid[];
 begin
-    select revision, exists (select from offkv.lease where expires <= moment) into latest, due from offkv.head;
+    select revision, exists (select from offkv.lease where expires <= moment) into latest, due
+    from offkv.head where only_row;
     if due then
         with gone as (delete from offkv.lease where expires <= moment returning id)
         select array_agg(id) into ended from gone;
@@ -249,7 +249,7 @@ declare
 begin
     perform offkv.check_key(path);
     perform offkv.lock_writes(null);
-    if rev is distinct from (select revision from offkv.head) then
+    if rev is distinct from (select revision from offkv.head where only_row) then
         rev := offkv.erase_lapsed() + 1;
         perform set_config('offkv.revision', rev::text, true);
         perform offkv.publish(rev);
@@ -276,7 +276,7 @@ declare
 begin
     perform pg_advisory_xact_lock(1868981867, 2);
     select oldest into since from offkv.retention;
-    up_to := least(up_to, (select revision from offkv.head));
+    up_to := least(up_to, (select revision from offkv.head where only_row));
     if up_to <= since then
         return since;
     end if;
@@ -335,43 +335,46 @@ create function offkv.apply(
     kinds text[], paths text[], contents bytea[], versions bigint[])
     returns table (rev bigint, step integer, refusal text) language plpgsql security definer as $$
 declare
-    published bigint;
-    latest    bigint;
-    done      integer := 0;
+    unused    text := offkv.lock_writes(wait_ms);
+    published bigint := offkv.erase_lapsed();
+    first     integer := 1;
     writes    boolean;
-    unused    text;
 begin
-    unused := offkv.lock_writes(wait_ms);
-    published := offkv.erase_lapsed();
-    latest := published;
+    rev := published + 1;
     for t in 1 .. cardinality(sizes) loop
-        rev := latest + 1;
-        refusal := null;
-        writes := false;
-        begin
+        if sizes[t] = 1 and holders[t] is null then
+            -- A step that is refused has written nothing, so a lone one needs no subtransaction.
+            step := 0;
+            refusal := offkv.apply_step(kinds[first], paths[first], contents[first], versions[first], null, prefix, rev);
+            writes := refusal is null and kinds[first] <> 'CHECK';
+        else
+            writes := false;
+            refusal := null;
             if holders[t] is not null then
                 if not exists (select from offkv.lease where id = holders[t] and expires > clock_timestamp()) then
                     refusal := 'LEASE_LOST';
                 end if;
             end if;
-            for i in done + 1 .. done + sizes[t] loop
-                exit when refusal is not null;
-                step := i - done - 1;
-                refusal := offkv.apply_step(kinds[i], paths[i], contents[i], versions[i], holders[t], prefix, rev);
-                writes := writes or (refusal is null and kinds[i] <> 'CHECK');
-            end loop;
-            if writes and refusal is not null then
-                raise sqlstate 'KV001'; -- Undoes the steps before.
-            elsif writes then
-                latest := rev;
-            end if;
-        exception when sqlstate 'KV001' then
-        end;
-        done := done + sizes[t];
+            begin
+                for i in first .. first + sizes[t] - 1 loop
+                    exit when refusal is not null;
+                    step := i - first;
+                    refusal := offkv.apply_step(kinds[i], paths[i], contents[i], versions[i], holders[t], prefix, rev);
+                    writes := writes or (refusal is null and kinds[i] <> 'CHECK');
+                end loop;
+                if writes and refusal is not null then
+                    raise sqlstate 'KV001';
+                end if;
+            exception when sqlstate 'KV001' then
+                writes := false; -- The steps before the refused one are undone.
+            end;
+        end if;
         return next;
+        rev := rev + writes::integer;
+        first := first + sizes[t];
     end loop;
-    if latest > published then
-        unused := offkv.publish(latest);
+    if rev > published + 1 then
+        unused := offkv.publish(rev - 1);
     end if;
 end $$;
 
@@ -434,7 +437,7 @@ begin
         return true;
     end if;
     select * into bounds from offkv.retention;
-    select revision into latest from offkv.head;
+    select revision into latest from offkv.head where only_row;
     reach := least(latest, bounds.oldest + 2000);
     select revision - 1 into target from offkv.history
     where revision > greatest(bounds.oldest, latest - bounds.keep_revisions) and revision <= reach
