@@ -1,0 +1,96 @@
+package io.offkv.it.bench;
+
+import io.offkv.it.kit.Cluster;
+import io.offkv.it.kit.Report;
+import io.offkv.it.kit.Samples;
+import io.offkv.it.kit.TestStore;
+import io.offkv.kv.KvClient;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** Both through offkv, on one disk, with fsync on. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class PostgresBesideEtcdBench {
+
+    private static final String PEER = "etcd through offkv";
+    private static final byte[] VALUE = new byte[100];
+
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private List<KvClient> postgres;
+    private List<KvClient> etcd;
+
+    @BeforeAll
+    void start() throws Exception {
+        postgres = clients(TestStore.POSTGRES);
+        etcd = clients(TestStore.ETCD);
+        Throughput.warmUp(Duration.ofSeconds(5), writes(postgres, 16, 1), writes(etcd, 16, 1));
+    }
+
+    @AfterAll
+    void stop() throws Exception {
+        while (!opened.isEmpty()) {
+            opened.pop().close();
+        }
+    }
+
+    @Test
+    void writesASecond() throws Exception {
+        Throughput.compare("POSTGRES writes, 1 thread", writes(postgres, 1, 1), PEER, writes(etcd, 1, 1));
+        Throughput.compare(
+                "POSTGRES writes, 16 threads of one client", writes(postgres, 16, 1), PEER, writes(etcd, 16, 1));
+        Throughput.compare("POSTGRES writes, 16 clients", writes(postgres, 16, 16), PEER, writes(etcd, 16, 16));
+    }
+
+    /** Last, since its watches stay open. */
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void writeToWatcher() throws Exception {
+        Samples.Work ours = writeUntilSeen(postgres);
+        Samples.Work theirs = writeUntilSeen(etcd);
+        Samples ourTimes = new Samples();
+        Samples theirTimes = new Samples();
+        for (int round = -1500; round < 1000; round++) {
+            (round < 0 ? new Samples() : ourTimes).time(ours);
+            (round < 0 ? new Samples() : theirTimes).time(theirs);
+        }
+        Report.latency("POSTGRES write until a watcher has it", ourTimes, PEER, theirTimes);
+    }
+
+    private Samples.Work writeUntilSeen(List<KvClient> clients) throws InterruptedException {
+        Semaphore seen = new Semaphore(0);
+        clients.get(1).watch("/watched", event -> seen.release());
+        seen.acquire();
+        return () -> {
+            CompletableFuture<Long> write = clients.get(0).async().set("/watched", VALUE);
+            seen.acquire();
+            write.join();
+        };
+    }
+
+    private static Throughput.Load writes(List<KvClient> clients, int threads, int used) {
+        return Throughput.blocking(threads, lane -> clients.get(lane % used).set("/k" + lane, VALUE));
+    }
+
+    private List<KvClient> clients(TestStore store) {
+        Cluster cluster = store.start(1);
+        opened.push(cluster);
+        List<KvClient> clients = Stream.generate(() -> KvClient.open(cluster.url("/bench")))
+                .limit(16)
+                .toList();
+        clients.forEach(opened::push);
+        return clients;
+    }
+}
