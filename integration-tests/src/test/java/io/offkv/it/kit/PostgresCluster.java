@@ -1,5 +1,7 @@
 package io.offkv.it.kit;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -10,6 +12,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,9 +104,8 @@ public final class PostgresCluster extends Cluster {
                         // A killed server would leave these segments behind.
                         "-c",
                         "dynamic_shared_memory_type=mmap")));
-        Eventually.holds(() -> org.assertj.core.api.Assertions.assertThatCode(
-                        () -> connect("postgres", "postgres").close())
-                .doesNotThrowAnyException());
+        Eventually.holds(() ->
+                assertThatCode(() -> connect("postgres", "postgres").close()).doesNotThrowAnyException());
     }
 
     /** Killed backends take a moment to let go of the shared memory, and until then a new server refuses to start. */
@@ -113,9 +115,7 @@ public final class PostgresCluster extends Cluster {
             if (!nodes.get(0).isAlive()) {
                 nodes.get(0).restart();
             }
-            org.assertj.core.api.Assertions.assertThatCode(
-                            () -> connect("postgres", "postgres").close())
-                    .doesNotThrowAnyException();
+            assertThatCode(() -> connect("postgres", "postgres").close()).doesNotThrowAnyException();
         });
     }
 
@@ -138,7 +138,7 @@ public final class PostgresCluster extends Cluster {
     /** Runs SQL as the superuser. */
     public void administer(String database, String sql) {
         try (Connection connection = connect("postgres", database);
-                java.sql.Statement statement = connection.createStatement()) {
+                Statement statement = connection.createStatement()) {
             statement.execute(sql);
         } catch (SQLException e) {
             throw new IllegalStateException(e);
