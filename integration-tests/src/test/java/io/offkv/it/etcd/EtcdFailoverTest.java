@@ -82,7 +82,9 @@ class EtcdFailoverTest {
                 KvClient alone =
                         KvClient.open(KvSettings.of(broken.url(broken.ports().subList(0, 1), prefix))
                                 .withTimeout(Duration.ofSeconds(3)))) {
-            alone.watch("/a", recorder).started().join();
+            alone.watch("/a", recorder);
+            recorder.awaitState(Map.of());
+            recorder.errors.clear();
             broken.nodes().subList(1, 3).forEach(Child::kill);
             Eventually.holds(() -> assertThat(recorder.errors).isNotEmpty());
 

@@ -3,10 +3,12 @@ package io.offkv.it.etcd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.etcd.jetcd.api.PutRequest;
 import io.etcd.jetcd.api.TxnRequest;
 import io.offkv.it.kit.TcpProxy;
 import io.offkv.kv.KvClient;
 import io.offkv.kv.LimitExceededException;
+import io.offkv.kv.NoEntryException;
 import io.offkv.kv.Snapshot;
 import io.offkv.kv.Txn;
 import java.util.List;
@@ -44,10 +46,28 @@ class EtcdRequestsTest extends EtcdFixture {
                                 Txn.begin().set("/p/a", "x").erase("/p/b").create("/p/d", "x")),
                         () -> kv.children("/p"),
                         () -> kv.tree("/p"),
+                        () -> kv.erase("/p/a"),
+                        () -> kv.set("/p/a", "new again"),
                         () -> kv.eraseIfEmpty("/p/d"),
                         () -> kv.erase("/p")))
                 .extracting(wire::roundTrips)
                 .containsOnly(1L);
+    }
+
+    @Test
+    void aKeySetBeforeTakesABarePutUnlessOthersErasedIt() {
+        kv.put("/p/a", "1");
+        kv.set("/p/a", "2");
+        kv.set("/p/a", "3");
+        assertThat(wire.sent(PutRequest.class)).hasSize(1);
+
+        etcd.nativeErase(prefix + "/p/a");
+        assertThat(kv.set("/p/a", "4")).isEqualTo(kv.get("/p/a").createdVersion());
+
+        etcd.nativeErase(prefix + "/p");
+        assertThatThrownBy(() -> kv.set("/p/a", "5"))
+                .isInstanceOf(NoEntryException.class)
+                .hasMessageContaining("/p does not");
     }
 
     @Test

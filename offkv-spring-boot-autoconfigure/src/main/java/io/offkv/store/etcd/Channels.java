@@ -60,6 +60,8 @@ final class Channels {
         live.removeIf(ManagedChannel::isTerminated);
         ManagedChannel channel = builder.build();
         live.add(channel);
+        // Connects now, while this thread goes on to load the classes of the first request.
+        channel.getState(true);
         return channel;
     }
 

@@ -81,6 +81,12 @@ final class EtcdStore implements ConditionalStore, History {
     }
 
     @Override
+    public CompletableFuture<Boolean> isFolder(String key, Call call) {
+        return link.call(Rpc.read(space.listing(key).request().setKeysOnly(true).setLimit(1)), call)
+                .thenApply(found -> found.getKvsCount() > 0);
+    }
+
+    @Override
     public CompletableFuture<Snapshot> tree(String key, Call call) {
         return tree(key, 0, call);
     }

@@ -1,6 +1,8 @@
 package io.offkv.store.etcd;
 
 import io.etcd.jetcd.api.KVGrpc;
+import io.etcd.jetcd.api.PutRequest;
+import io.etcd.jetcd.api.PutResponse;
 import io.etcd.jetcd.api.RangeRequest;
 import io.etcd.jetcd.api.RangeResponse;
 import io.etcd.jetcd.api.TxnRequest;
@@ -29,6 +31,10 @@ record Rpc<Q, R>(MethodDescriptor<Q, R> method, Q request, boolean writes, long 
 
     static Rpc<TxnRequest, TxnResponse> write(TxnRequest.Builder request) {
         return new Rpc<>(KVGrpc.getTxnMethod(), request.build(), true, 0);
+    }
+
+    static Rpc<PutRequest, PutResponse> write(PutRequest.Builder request) {
+        return new Rpc<>(KVGrpc.getPutMethod(), request.build(), true, 0);
     }
 
     /** Leaves the request out, as it may hold a value or a password. */

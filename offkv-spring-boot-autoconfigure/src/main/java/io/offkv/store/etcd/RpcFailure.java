@@ -6,6 +6,7 @@ import io.offkv.kv.FutureRevisionException;
 import io.offkv.kv.KvException;
 import io.offkv.kv.LeaseLostException;
 import io.offkv.kv.LimitExceededException;
+import io.offkv.kv.NoEntryException;
 import io.offkv.kv.OutcomeUnknownException;
 import io.offkv.kv.PermissionDeniedException;
 import io.offkv.kv.StoreUnavailableException;
@@ -60,6 +61,9 @@ final class RpcFailure extends RuntimeException {
         }
         if (says("requested lease not found")) {
             return new LeaseLostException();
+        }
+        if (says("etcdserver: key not found")) {
+            return new NoEntryException("The key to update");
         }
         if (says("has been compacted")) {
             return new CompactedException(revision);

@@ -1,5 +1,7 @@
 package io.offkv.store.etcd;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.etcd.jetcd.api.Compare;
@@ -12,10 +14,12 @@ import io.etcd.jetcd.api.TxnRequest;
 import io.etcd.jetcd.api.TxnResponse;
 import io.offkv.kv.Keys;
 import io.offkv.kv.LimitExceededException;
+import io.offkv.kv.NoEntryException;
 import io.offkv.kv.TxnFailedException.Reason;
 import io.offkv.kv.spi.Call;
 import io.offkv.kv.spi.Condition;
 import io.offkv.kv.spi.ConditionalStore;
+import io.offkv.kv.spi.Futures;
 import io.offkv.kv.spi.Outcome;
 import io.offkv.kv.spi.Step;
 import java.util.List;
@@ -36,6 +40,7 @@ final class Transactions {
 
     private final Link link;
     private final KeySpace space;
+    private final RecentKeys recent = new RecentKeys();
 
     Transactions(Link link, KeySpace space) {
         this.link = link;
@@ -47,6 +52,7 @@ final class Transactions {
         TxnRequest.Builder txn = TxnRequest.newBuilder();
         conditions.forEach(condition -> txn.addAllCompare(comparisons(condition)));
         writes.forEach(write -> txn.addAllSuccess(operations(write, lease)));
+        writes.stream().filter(write -> write.kind() == Step.Kind.ERASE).forEach(write -> recent.remove(write.key()));
         // etcd does not say which comparison failed, so the other branch reads what they compared.
         List<String> compared =
                 conditions.stream().map(Condition::key).distinct().toList();
@@ -66,6 +72,23 @@ final class Transactions {
      * parent, and for a large value of a key that is leased or has no parent.
      */
     CompletableFuture<Optional<Outcome>> trySet(Step step, Call call) {
+        if (!recent.contains(step.key())) {
+            return tryUpsert(step, call);
+        }
+        // A bare put costs the server far less than a transaction. With ignore_lease it fails on a missing key.
+        return link.call(Rpc.write(put(step).setIgnoreLease(true)), call)
+                .thenApply(answer -> Optional.<Outcome>of(
+                        new Outcome.Applied(answer.getHeader().getRevision())))
+                .exceptionallyCompose(error -> {
+                    if (!(Futures.unwrap(error) instanceof NoEntryException)) {
+                        return failedFuture(error);
+                    }
+                    recent.remove(step.key());
+                    return tryUpsert(step, call);
+                });
+    }
+
+    private CompletableFuture<Optional<Outcome>> tryUpsert(Step step, Call call) {
         ByteString key = space.stored(step.key());
         String parent = Keys.parent(step.key());
         TxnRequest.Builder txn =
@@ -83,11 +106,16 @@ final class Transactions {
             boolean written = answer.getSucceeded()
                     || (answer.getResponsesCount() > 0
                             && answer.getResponses(0).getResponseTxn().getSucceeded());
-            return written ? Optional.of(applied(answer)) : Optional.empty();
+            if (!written) {
+                return Optional.empty();
+            }
+            recent.add(step.key());
+            return Optional.of(applied(answer));
         });
     }
 
     CompletableFuture<Boolean> eraseIfEmpty(String key, Call call) {
+        recent.remove(key);
         ByteString stored = space.stored(key);
         TxnRequest.Builder txn = TxnRequest.newBuilder()
                 .addCompare(exists(stored))
