@@ -23,11 +23,12 @@
       <artifactId>offkv-spring-boot-starter</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- Orders the sample before these tests, which run its jar. -->
+    <!-- Builds the sample first, and keeps its classes and properties off this class path. -->
     <dependency>
       <groupId>io.offkv</groupId>
       <artifactId>sample-app</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
       <exclusions>
         <exclusion>

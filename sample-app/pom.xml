@@ -49,9 +49,22 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
-        <configuration>
-          <classifier>exec</classifier>
-        </configuration>
+      </plugin>
+      <plugin>
+        <!-- The integration tests start the sample from this. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/class-path.txt</outputFile>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
