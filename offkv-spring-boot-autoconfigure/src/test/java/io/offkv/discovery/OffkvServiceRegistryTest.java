@@ -151,6 +151,15 @@ class OffkvServiceRegistryTest {
     }
 
     @Test
+    void anInstanceCanStartOutOfService() {
+        shop.getMetadata().put("instance_status", "OUT_OF_SERVICE");
+        registry.register(shop);
+        assertThat(store.get(KEY).text()).contains("\"instance_status\":\"OUT_OF_SERVICE\"");
+        registry.setStatus(shop, "UP");
+        assertThat(store.get(KEY).text()).contains("\"instance_status\":\"UP\"");
+    }
+
+    @Test
     void closingErasesWhatIsLeft() {
         registry.register(shop);
         registry.register(Records.registration("b", 8082));
