@@ -11,6 +11,7 @@ import com.ecwid.consul.v1.kv.model.PutParams;
 import io.offkv.it.kit.Cluster;
 import io.offkv.it.kit.Ports;
 import io.offkv.kv.spi.Threads;
+import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,19 +20,26 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import org.apache.http.impl.client.CloseableHttpClient;
+import org.apache.http.impl.client.HttpClients;
 
-/** consul-api as it comes, with consistent reads. */
+/** consul-api with consistent reads, and without the gzip that slows it on loopback. */
 final class ConsulDriver implements BareDriver {
 
     private static final QueryParams CONSISTENT = new QueryParams(ConsistencyMode.CONSISTENT);
     private static final int WAIT_SECONDS = 5;
 
+    private final CloseableHttpClient http = HttpClients.custom()
+            .disableContentCompression()
+            .setMaxConnPerRoute(500)
+            .setMaxConnTotal(500)
+            .build();
     private final ConsulRawClient raw;
     private final ConsulClient client;
     private final ExecutorService pool = Executors.newFixedThreadPool(16, Threads.named("bare-consul"));
 
     ConsulDriver(Cluster cluster) {
-        raw = new ConsulRawClient(Ports.LOOPBACK, cluster.ports().get(0));
+        raw = new ConsulRawClient(Ports.LOOPBACK, cluster.ports().get(0), http);
         client = new ConsulClient(raw);
     }
 
@@ -130,7 +138,8 @@ final class ConsulDriver implements BareDriver {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         pool.shutdown();
+        http.close();
     }
 }

@@ -35,7 +35,7 @@ class ConsulFeedBench {
             Samples ours = new Samples();
             Samples theirs = new Samples();
             try (AutoCloseable ignored = bare.watch(prefix + "/raw", fired::release)) {
-                int rounds = keys > 1_000 ? 60 : 400;
+                int rounds = keys > 1_000 ? 30 : 300;
                 for (int i = -rounds; i < rounds; i++) {
                     (i < 0 ? new Samples() : ours).time(() -> writeAndWait(bare, prefix + "/config/shop/k1", fired));
                     (i < 0 ? new Samples() : theirs).time(() -> writeAndWait(bare, prefix + "/raw/k1", fired));
