@@ -1,5 +1,6 @@
 package io.offkv.store.consul;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.ecwid.consul.transport.TransportException;
@@ -26,6 +27,7 @@ import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.client.methods.CloseableHttpResponse;
 import org.apache.http.client.methods.HttpRequestWrapper;
+import org.apache.http.entity.ByteArrayEntity;
 import org.apache.http.impl.DefaultBHttpClientConnection;
 import org.apache.http.impl.DefaultConnectionReuseStrategy;
 import org.apache.http.impl.client.CloseableHttpClient;
@@ -53,6 +55,7 @@ final class Connection extends CloseableHttpClient {
     private final DefaultBHttpClientConnection wire = new DefaultBHttpClientConnection(BUFFER_BYTES);
     private final List<ConsulCustomizer> customizers;
     private final ConsulRawClient driver;
+    private String answer = "";
     private boolean sentInFull;
     private boolean keptAlive;
     private long lastUsed;
@@ -91,12 +94,16 @@ final class Connection extends CloseableHttpClient {
             var response = body == null ? driver.makeGetRequest(target) : driver.makePutRequest(target, body);
             lastUsed = System.nanoTime();
             return new Reply(
-                    response.getStatusCode(),
-                    response.getContent(),
-                    Objects.requireNonNullElse(response.getConsulIndex(), 0L));
+                    response.getStatusCode(), takeAnswer(), Objects.requireNonNullElse(response.getConsulIndex(), 0L));
         } catch (TransportException e) {
             throw (IOException) requireNonNull(e.getCause());
         }
+    }
+
+    private String takeAnswer() {
+        String taken = answer;
+        answer = "";
+        return taken;
     }
 
     @Override
@@ -111,6 +118,8 @@ final class Connection extends CloseableHttpClient {
             send(request);
             HttpResponse response = wire.receiveResponseHeader();
             wire.receiveResponseEntity(response);
+            // The driver would copy it through a reader, which doubles the cost of a large answer.
+            answer = new String(response.getEntity().getContent().readAllBytes(), UTF_8);
             keptAlive = DefaultConnectionReuseStrategy.INSTANCE.keepAlive(response, new BasicHttpContext());
             return new Response(response);
         } catch (HttpException quotesTheAnswer) {
@@ -191,7 +200,7 @@ final class Connection extends CloseableHttpClient {
         Response(HttpResponse received) {
             super(received.getStatusLine());
             setHeaders(received.getAllHeaders());
-            setEntity(received.getEntity());
+            setEntity(new ByteArrayEntity(new byte[0]));
         }
 
         /** The connection outlives its responses. */
