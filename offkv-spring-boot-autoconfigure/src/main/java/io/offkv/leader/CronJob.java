@@ -79,7 +79,7 @@ final class CronJob {
         try {
             // Spring never overlaps a cron method with itself, so a run that it does not know of must not either.
             boolean overlaps = firing.missed() ? !running.isEmpty() : running.containsValue(true);
-            boolean claimed = !overlaps && claimTick(job.term, firing);
+            boolean claimed = !overlaps && claimTick(job, firing);
             if (!job.term.isHeld() || !claimed) {
                 job.skip(job.term.isHeld() ? Skip.TICK_TAKEN : Skip.NOT_LEADER);
                 return false;
@@ -113,12 +113,13 @@ final class CronJob {
         }
     }
 
-    private boolean claimTick(Grant term, Firing firing) {
+    private boolean claimTick(Job job, Firing firing) {
         CronSchedule schedule = schedule();
         Optional<Instant> tick = firing.missed() ? Optional.of(firing.at()) : schedule.firedAt(firing.at());
+        job.tick = tick.orElse(null);
         return tick.isPresent()
                 && record.get()
-                        .map(ticks -> ticks.claim(term, schedule, tick.get()))
+                        .map(ticks -> ticks.claim(job.term, schedule, tick.get()))
                         .orElse(true);
     }
 

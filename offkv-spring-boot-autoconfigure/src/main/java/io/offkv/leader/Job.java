@@ -1,6 +1,7 @@
 package io.offkv.leader;
 
 import io.offkv.coordination.Grant;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -22,6 +23,9 @@ final class Job {
 
     /** Completes when the job must stop. */
     final CompletableFuture<Void> aborted = new CompletableFuture<>();
+
+    /** The cron tick that the job has claimed. */
+    volatile @Nullable Instant tick;
 
     private final String name;
     private final long began = System.nanoTime();

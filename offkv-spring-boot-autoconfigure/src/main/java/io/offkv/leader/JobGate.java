@@ -49,6 +49,7 @@ final class JobGate {
             return null;
         }
         Job job = new Job(this, name, term);
+        job.tick = outer == null ? null : outer.tick;
         running.add(job);
         Future<?> alarm = term.onLost(job::abort);
         Futures.onEnd(job.ended, () -> {

@@ -46,7 +46,10 @@ class CronTickTest {
 
     record Log(Queue<String> runs, String instance) {
         void add() {
-            runs.add(instance + (LeaderJob.term().isHeld() ? "" : " without a term"));
+            runs.add(instance + " "
+                    + LeaderJob.tick()
+                            .map(tick -> tick.toString().substring(8, 16))
+                            .orElse("by hand"));
         }
     }
 
@@ -130,10 +133,10 @@ class CronTickTest {
         fire(first, "02T02:00:00");
         handOver(first, second);
         fire(second, "02T02:00:00");
-        assertThat(runs).containsExactly("first");
+        assertThat(runs).containsExactly("first 02T02:00");
 
         fire(second, "03T02:00:00");
-        assertThat(runs).containsExactly("first", "second");
+        assertThat(runs).containsExactly("first 02T02:00", "second 03T02:00");
     }
 
     @ParameterizedTest
@@ -143,9 +146,9 @@ class CronTickTest {
 
         var second = apps.leader(instance("second", "02T02:00:08", job));
 
-        eventually(() -> assertThat(runs).containsExactly("second"));
+        eventually(() -> assertThat(runs).containsExactly("second 02T02:00"));
         fire(second, "02T02:00:09");
-        assertThat(runs).containsExactly("second");
+        assertThat(runs).containsExactly("second 02T02:00");
     }
 
     @Test
@@ -156,7 +159,7 @@ class CronTickTest {
         awaitRecord(second, "0 0 3 * * *");
         fire(second, "03T03:00:00");
 
-        assertThat(runs).containsExactly("second");
+        assertThat(runs).containsExactly("second 03T03:00");
     }
 
     @Test
@@ -194,7 +197,7 @@ class CronTickTest {
 
         app.getBean(Plain.class).run();
 
-        assertThat(runs).hasSize(2);
+        assertThat(runs).containsExactly("first 02T02:00", "first by hand");
     }
 
     @ParameterizedTest
