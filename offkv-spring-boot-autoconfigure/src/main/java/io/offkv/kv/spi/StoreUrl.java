@@ -201,9 +201,10 @@ public final class StoreUrl {
         return new InvalidSettingsException("The store's URL " + fault);
     }
 
-    /** Without credentials or options. */
+    /** Without credentials, or any option but the prefix: that is part of which tree the URL names. */
     @Override
     public String toString() {
-        return addresses.stream().map(Address::toString).collect(Collectors.joining(",", scheme + "://", path));
+        String tree = options.containsKey("prefix") ? path + "?prefix=" + options.get("prefix") : path;
+        return addresses.stream().map(Address::toString).collect(Collectors.joining(",", scheme + "://", tree));
     }
 }

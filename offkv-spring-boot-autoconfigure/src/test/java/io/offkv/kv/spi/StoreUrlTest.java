@@ -33,7 +33,7 @@ class StoreUrlTest {
         assertThat(url.path()).isEqualTo("/db");
         assertThat(url.options()).isEqualTo(Map.of("prefix", "/p"));
         assertThat(List.of(url.username(), url.password(), url.token())).containsExactly("me", "p/a+ss", "t");
-        assertThat(url).hasToString("postgresql://h1:1,[::1],h3/db");
+        assertThat(url).hasToString("postgresql://h1:1,[::1],h3/db?prefix=/p");
     }
 
     @ParameterizedTest
