@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.offkv.kv.Keys;
 import io.offkv.kv.LimitExceededException;
 import io.offkv.kv.StoreUnavailableException;
 import io.offkv.kv.TxnFailedException.Reason;
@@ -44,7 +45,7 @@ final class MultiWrite {
     private final List<Step> writes;
     private final Call call;
 
-    /** For each key to erase, the paths below it, parents first. Taken to be none until the server objects. */
+    /** For each key to erase, the paths below it, parents first. Only those checked, until the server objects. */
     private final Map<String, List<String>> descendants = new ConcurrentHashMap<>();
 
     MultiWrite(Link link, Prefix prefix, Guards guards, List<Condition> conditions, List<Step> writes, Call call) {
@@ -138,13 +139,21 @@ final class MultiWrite {
             case CREATE_LEASED -> ops.add(link.create(path, write.value(), CreateMode.EPHEMERAL));
             case UPDATE -> ops.add(Op.setData(path, write.value(), -1));
             default -> {
-                List<String> below = descendants.getOrDefault(write.key(), List.of());
+                List<String> below = descendants.computeIfAbsent(write.key(), this::checkedBelow);
                 for (int i = below.size() - 1; i >= 0; i--) {
                     ops.add(Op.delete(below.get(i), -1));
                 }
                 ops.add(Op.delete(path, -1));
             }
         }
+    }
+
+    private List<String> checkedBelow(String key) {
+        return conditions.stream()
+                .filter(condition -> condition.kind() == Condition.Kind.EXISTS
+                        && Keys.parent(condition.key()).equals(key))
+                .map(condition -> prefix.pathOf(condition.key()))
+                .toList();
     }
 
     /** The outcome, or nothing if another try can succeed. */
