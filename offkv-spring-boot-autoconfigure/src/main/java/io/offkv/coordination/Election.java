@@ -30,7 +30,7 @@ public final class Election {
     }
 
     private static final Duration SLOWEST_LISTENER = Duration.ofSeconds(5);
-    private static final long AFTER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long AFTER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final Lines lines;
     private final String folder;

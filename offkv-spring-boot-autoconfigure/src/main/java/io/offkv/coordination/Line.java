@@ -54,7 +54,7 @@ final class Line {
     final Lookout lookout;
 
     private final Mailbox mailbox = new Mailbox(Runnable::run);
-    private final Set<Seat> unanswered = new HashSet<>();
+    private final Set<Seat> undecided = new HashSet<>();
     private volatile @Nullable KvException trouble;
     private long seatsSoFar;
     private int failures;
@@ -94,11 +94,11 @@ final class Line {
         expected.decrementAndGet();
         seat.number = ++seatsSoFar;
         arrivals.add(seat);
-        unanswered.add(seat);
+        undecided.add(seat);
     }
 
     void remove(Seat seat) {
-        unanswered.remove(seat);
+        undecided.remove(seat);
         Ticket ticket = seat.ticket;
         if (ticket != null && ticket.createdVersion != 0 && !ticket.lease.isValid()) {
             lose(ticket);
@@ -194,14 +194,22 @@ final class Line {
         front.forEach(Ticket::admit);
         lookout.advance();
         clerk.advance();
-        unanswered.removeIf(seat -> seat.answered.isDone() || (isBlocked(seat) && seat.answered.complete(null)));
+        undecided.removeIf(this::decide);
         if (arrivals.isEmpty() && waiting.isEmpty() && front.isEmpty() && leaving.isEmpty() && clerk.isIdle()) {
             lines.retire(this);
         }
     }
 
-    private boolean isBlocked(Seat seat) {
-        return lookout.isBlocked() || front.stream().anyMatch(ticket -> ticket.excludes(seat));
+    /** Tells the seat what is known of its chances, and says whether that is final. */
+    private boolean decide(Seat seat) {
+        if (seat.granted.isDone()) {
+            return true;
+        }
+        seat.blocked = lookout.isBlocked() || front.stream().anyMatch(ticket -> ticket.excludes(seat));
+        if (seat.blocked || trouble != null) {
+            seat.answered.complete(null);
+        }
+        return seat.blocked;
     }
 
     private void loseIfLapsed(Set<Ticket> tickets) {

@@ -107,7 +107,14 @@ final class Lookout {
 
             @Override
             public void onError(KvException error) {
-                line.run(() -> answer(id, () -> fail(ticket, error)));
+                // The watch gets over an outage by itself.
+                Runnable reaction = Line.mayPass(error) ? () -> line.failed(error) : () -> fail(ticket, error);
+                line.run(() -> answer(id, reaction));
+            }
+
+            @Override
+            public void onRecovered() {
+                line.run(() -> answer(id, line::succeeded));
             }
         };
         try {

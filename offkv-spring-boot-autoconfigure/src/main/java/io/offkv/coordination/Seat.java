@@ -22,11 +22,14 @@ final class Seat implements Grant {
     /** Fails if the store refuses for good. */
     final CompletableFuture<Void> granted = new CompletableFuture<>();
 
-    /** Completes with {@link #granted}, or earlier when somebody else is known to be in the way. */
+    /** Completes with {@link #granted}, or earlier when the seat is found blocked or the store fails. */
     final CompletableFuture<Void> answered = new CompletableFuture<>();
 
     /** Whether the store still had the claim, as far as is known. */
     final CompletableFuture<Boolean> left = new CompletableFuture<>();
+
+    /** Whether somebody else has been seen in the way. */
+    volatile boolean blocked;
 
     /** The order of arrival in its line. */
     long number;
