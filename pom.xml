@@ -129,6 +129,10 @@
           <configuration>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <systemPropertyVariables>
+              <!-- Or Spring Cloud asks a name server what this machine is called. -->
+              <spring.cloud.inetutils.ignored-interfaces>.*</spring.cloud.inetutils.ignored-interfaces>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
       </plugins>

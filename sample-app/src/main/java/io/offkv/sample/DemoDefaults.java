@@ -2,6 +2,7 @@ package io.offkv.sample;
 
 import io.offkv.kv.KvClient;
 import io.offkv.kv.KvSettings;
+import io.offkv.kv.Txn;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -44,16 +45,18 @@ final class DemoDefaults implements ApplicationListener<ApplicationEnvironmentPr
             int port = environment.getRequiredProperty("sample.zookeeper.port", Integer.class);
             EmbeddedZooKeeper.hostOrStandBy(port, Path.of(environment.getRequiredProperty("sample.zookeeper.data")));
             String url = "zk://127.0.0.1:" + port;
-            seed(url, "/config/" + environment.getRequiredProperty("spring.application.name") + "/greeting");
+            seed(url, environment.getRequiredProperty("spring.application.name"));
             defaults.put("offkv.url", url);
         }
         environment.getPropertySources().addLast(new MapPropertySource("demo", defaults));
     }
 
-    private static void seed(String url, String key) {
+    private static void seed(String url, String application) {
         try (KvClient kv = KvClient.open(KvSettings.of(url).withTimeout(Duration.ofSeconds(30)))) {
-            if (!kv.exists(key)) {
-                kv.put(key, "Hello from ZooKeeper");
+            // The first copy starts afresh: a bad value left from the last run would rightly stop it from starting.
+            if (kv.tree("/services").below("/services/" + application).isEmpty()) {
+                String layer = "/config/" + application;
+                kv.commit(Txn.begin().put(layer + "/greeting", "Hello from ZooKeeper").put(layer + "/shop/discount", "10"));
             }
         }
     }

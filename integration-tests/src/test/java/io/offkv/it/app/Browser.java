@@ -69,7 +69,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
                 .join();
         send(
                 "Emulation.setDeviceMetricsOverride",
-                Map.of("width", 900, "height", 560, "deviceScaleFactor", 1.5, "mobile", false));
+                Map.of("width", 900, "height", 620, "deviceScaleFactor", 1.5, "mobile", false));
     }
 
     void open(URI page) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcd.jetcd.api.AuthenticateRequest;
+import io.offkv.it.app.WholeApp;
 import io.offkv.it.kit.EtcdCluster;
 import io.offkv.it.kit.Eventually;
 import io.offkv.it.kit.Recorder;
@@ -122,6 +123,13 @@ class EtcdAuthTest {
     @Test
     void configurationNeedsOnlyToReadItsSubtree() {
         assertFollowsLayers(user("config", "read --prefix /p/config"), "a", "c");
+    }
+
+    @Test
+    void theDocumentedRightsSufficeForAWholeApp() {
+        user("shop", "read --prefix /p/config", "readwrite --prefix /p/services", "readwrite --prefix /p/leaders", "readwrite --prefix /p/locks", "readwrite --prefix /p/fleet");
+
+        new WholeApp(etcd.url("/p")).withUser("shop", PASSWORD).assertEveryFeatureWorks(greeting -> root.put("/config/shop/greeting", greeting));
     }
 
     @Test

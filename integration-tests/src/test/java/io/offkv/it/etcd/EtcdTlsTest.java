@@ -2,6 +2,7 @@ package io.offkv.it.etcd;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.offkv.it.app.WholeApp;
 import io.offkv.it.kit.Certificates;
 import io.offkv.it.kit.Certificates.Identity;
 import io.offkv.it.kit.Cluster;
@@ -66,6 +67,14 @@ class EtcdTlsTest {
     @Test
     void andOverMutualTls() {
         assertWorks(mutual, authority.context(authority.loopback("client")));
+    }
+
+    @Test
+    void anAppTakesItsCertificatesFromAnSslBundle() {
+        Identity client = authority.loopback("app");
+        try (KvClient operator = KvClient.open(KvSettings.of(mutual.url("/app")).withSslContext(authority.context(client)))) {
+            new WholeApp(mutual.url("/app")).withTls(authority, client).assertEveryFeatureWorks(greeting -> operator.put("/config/shop/greeting", greeting));
+        }
     }
 
     @Test

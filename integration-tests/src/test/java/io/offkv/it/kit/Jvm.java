@@ -11,7 +11,9 @@ import java.util.regex.Pattern;
 /** Builds the command line of a child JVM. */
 public final class Jvm {
 
-    private final List<String> options = new ArrayList<>(List.of("-Xmx1g", "-XX:+UseSerialGC"));
+    /** With every interface ignored, Spring Cloud asks no name server what this machine is called. */
+    private final List<String> options = new ArrayList<>(List.of("-Xmx1g", "-XX:+UseSerialGC", "-Dspring.cloud.inetutils.ignored-interfaces=.*"));
+
     private final String mainClass;
     private List<String> classPath = testClassPath();
     private boolean optimized;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
+import io.offkv.it.app.WholeApp;
 import io.offkv.it.kit.Certificates;
 import io.offkv.it.kit.Ports;
 import io.offkv.it.kit.PostgresCluster;
@@ -95,6 +96,18 @@ class PostgresSecurityTest {
             useEveryCall(kv);
         }
         assertThatThrownBy(() -> KvClient.open(settings("certified"))).isInstanceOf(PermissionDeniedException.class);
+    }
+
+    @Test
+    void anAppLogsInByPasswordOrByTheCertificateInItsSslBundle() {
+        Certificates.Identity identity = certificates.loopback("certified");
+        for (String role : List.of("writer", "certified")) {
+            String prefix = TestStore.freshPrefix();
+            new WholeApp(server.url(prefix))
+                    .withUser(role, PASSWORD)
+                    .withTls(certificates, identity)
+                    .assertEveryFeatureWorks(greeting -> server.nativePut(prefix + "/config/shop/greeting", greeting));
+        }
     }
 
     private static void useEveryCall(KvClient kv) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.offkv.it.app.WholeApp;
 import io.offkv.it.kit.Certificates;
 import io.offkv.it.kit.Cluster;
 import io.offkv.it.kit.Ports;
@@ -79,34 +80,28 @@ class ZooKeeperSecurityTest {
     @Test
     void theDocumentedRightsSuffice() throws Exception {
         Id app = new Id("digest", DigestAuthenticationProvider.generateDigest("app:" + PASSWORD));
+        String operatorDigest = DigestAuthenticationProvider.generateDigest("operator:other");
         int work = ZooDefs.Perms.READ | ZooDefs.Perms.CREATE | ZooDefs.Perms.DELETE;
         open.nativePut(prefix + "/config/shop/greeting", "hi");
         open.withPlainClient(zk -> {
-            zk.create(prefix + "/services", null, acl(work, app), CreateMode.PERSISTENT);
+            for (String path : List.of("/services", "/leaders", "/locks", "/fleet")) {
+                zk.create(prefix + path, null, acl(work, app), CreateMode.PERSISTENT);
+            }
             zk.create(
                     prefix + "/.offkv",
                     null,
                     acl(ZooDefs.Perms.READ | ZooDefs.Perms.CREATE, app),
                     CreateMode.PERSISTENT);
             for (String path : List.of("/config/shop/greeting", "/config/shop", "/config", "")) {
-                zk.setACL(prefix + path, acl(ZooDefs.Perms.READ, app), -1);
+                ACL operator = new ACL(ZooDefs.Perms.ALL, new Id("digest", operatorDigest));
+ zk.setACL(prefix + path, Arrays.asList(new ACL(ZooDefs.Perms.READ, app), operator), -1);
             }
             return null;
         });
 
-        try (KvClient kv = as("app:" + PASSWORD)) {
-            assertThat(kv.watch(List.of("/config/shop", "/config/application"), event -> {})
-                            .started()
-                            .join()
-                            .size())
-                    .isEqualTo(2);
-            kv.put("/services/shop", "");
-            long version = kv.createLeased("/services/shop/1", "x");
-            assertThat(kv.erase("/services/shop/1", version)).isTrue();
-            assertThat(kv.eraseIfEmpty("/services/shop")).isTrue();
-            assertThatThrownBy(() -> kv.set("/config/shop/greeting", "x"))
-                    .isInstanceOf(PermissionDeniedException.class);
-        }
+        try (KvClient operator = as("operator:other")) {
+        new WholeApp(open.url(prefix)).withUser("app", PASSWORD).assertEveryFeatureWorks(greeting -> operator.set("/config/shop/greeting", greeting));
+}
     }
 
     private static List<ACL> acl(int permissions, Id id) {
@@ -146,7 +141,7 @@ class ZooKeeperSecurityTest {
             String url = cluster.url(List.of(port), "");
             SSLContext good = authority.context(authority.loopback("client"));
             try (KvClient kv = KvClient.open(KvSettings.of(url).withSslContext(good))) {
-                assertThat(kv.createLeased("/a", "x")).isEqualTo(kv.tree("/a").revision());
+                new WholeApp(url).withTls(authority, authority.loopback("app")).assertEveryFeatureWorks(greeting -> kv.put("/config/shop/greeting", greeting));
             }
 
             Stream.of(
