@@ -3,8 +3,9 @@ package io.offkv.store.consul;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.ecwid.consul.transport.DefaultHttpTransport;
+import com.ecwid.consul.transport.HttpRequest.Builder;
 import com.ecwid.consul.transport.TransportException;
-import com.ecwid.consul.v1.ConsulRawClient;
 import io.offkv.kv.spi.StoreUrl.Address;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,7 +13,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
-import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -54,7 +54,10 @@ final class Connection extends CloseableHttpClient {
     private final Socket socket = new Socket(Proxy.NO_PROXY);
     private final DefaultBHttpClientConnection wire = new DefaultBHttpClientConnection(BUFFER_BYTES);
     private final List<ConsulCustomizer> customizers;
-    private final ConsulRawClient driver;
+
+    /** What ConsulRawClient calls. Loading that class builds a default client and SSL context, which slows start-up. */
+    private final DefaultHttpTransport driver = new DefaultHttpTransport(this);
+
     private String answer = "";
     private boolean sentInFull;
     private boolean keptAlive;
@@ -65,7 +68,6 @@ final class Connection extends CloseableHttpClient {
         this.turn = turn;
         this.address = address;
         this.customizers = customizers;
-        this.driver = new ConsulRawClient(address.host(), address.port(), this);
     }
 
     /** Looks the host up anew. Of several IP addresses, {@code choice} picks one. */
@@ -91,7 +93,8 @@ final class Connection extends CloseableHttpClient {
         sentInFull = false;
         keptAlive = false;
         try {
-            var response = body == null ? driver.makeGetRequest(target) : driver.makePutRequest(target, body);
+            var request = Builder.newBuilder().setUrl(target).setContent(body).build();
+            var response = body == null ? driver.makeGetRequest(request) : driver.makePutRequest(request);
             lastUsed = System.nanoTime();
             return new Reply(
                     response.getStatusCode(), takeAnswer(), Objects.requireNonNullElse(response.getConsulIndex(), 0L));
@@ -107,11 +110,9 @@ final class Connection extends CloseableHttpClient {
     }
 
     @Override
-    protected CloseableHttpResponse doExecute(HttpHost host, HttpRequest original, @Nullable HttpContext context)
+    protected CloseableHttpResponse doExecute(@Nullable HttpHost host, HttpRequest original, @Nullable HttpContext context)
             throws IOException {
         HttpRequestWrapper request = HttpRequestWrapper.wrap(original);
-        String url = request.getURI().toString();
-        request.setURI(URI.create(url.substring(url.indexOf("/v1/", "http://".length()))));
         request.setHeader(HttpHeaders.HOST, address.toString());
         customizers.forEach(customizer -> customizer.customize(request));
         try {
