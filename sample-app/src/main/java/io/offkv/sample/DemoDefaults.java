@@ -56,7 +56,9 @@ final class DemoDefaults implements ApplicationListener<ApplicationEnvironmentPr
             // The first copy starts afresh: a bad value left from the last run would rightly stop it from starting.
             if (kv.tree("/services").below("/services/" + application).isEmpty()) {
                 String layer = "/config/" + application;
-                kv.commit(Txn.begin().put(layer + "/greeting", "Hello from ZooKeeper").put(layer + "/shop/discount", "10"));
+                kv.commit(Txn.begin()
+                        .put(layer + "/greeting", "Hello from ZooKeeper")
+                        .put(layer + "/shop/discount", "10"));
             }
         }
     }

@@ -9,7 +9,6 @@ import io.offkv.kv.KvClient;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
 class ContextRestartTest {
@@ -18,7 +17,9 @@ class ContextRestartTest {
     @Test
     void anAppWorksAgainAfterEachRestartAndLeavesNoThread() {
         try (Child child = Jvm.of(Restarter.class).start()) {
-            assertThat(child.awaitExit(Duration.ofMinutes(3))).as(child.output()).isZero();
+            assertThat(child.awaitExit(Duration.ofMinutes(3)))
+                    .as(child.output())
+                    .isZero();
         }
     }
 
@@ -50,7 +51,9 @@ class ContextRestartTest {
         }
 
         private static List<Thread> ownThreads() {
-            return Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().startsWith("offkv-")).toList();
+            return Thread.getAllStackTraces().keySet().stream()
+                    .filter(thread -> thread.getName().startsWith("offkv-"))
+                    .toList();
         }
     }
 }

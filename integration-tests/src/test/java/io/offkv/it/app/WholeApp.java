@@ -100,10 +100,14 @@ public final class WholeApp {
                     .environment(environment)
                     .registerShutdownHook(false)
                     .properties(
-                            "spring.application.name=shop", "offkv.timeout=60s", "offkv.discovery.host=" + Ports.LOOPBACK,
-                            "offkv.discovery.port=" + Ports.free(), "offkv.discovery.shutdown-delay=0",
+                            "spring.application.name=shop",
+                            "offkv.timeout=60s",
+                            "offkv.discovery.host=" + Ports.LOOPBACK,
+                            "offkv.discovery.port=" + Ports.free(),
+                            "offkv.discovery.shutdown-delay=0",
                             "management.endpoints.web.exposure.include=offkv,env,configprops,health",
-                            "management.endpoint.env.show-values=always", "management.endpoint.configprops.show-values=always")
+                            "management.endpoint.env.show-values=always",
+                            "management.endpoint.configprops.show-values=always")
                     .run();
         }
     }
@@ -115,23 +119,33 @@ public final class WholeApp {
             long began = System.nanoTime();
             Shop shop = app.getBean(Shop.class);
             writeGreeting.accept("live");
-            FencedLock lock = app.getBean(Locks.class).get("order");
-            lock.lock();
-            lock.unlock();
+            try (FencedLock.Hold hold = app.getBean(Locks.class).get("order").acquire()) {
+                assertThat(hold.isHeld()).isTrue();
+            }
 
             Eventually.holds(() -> {
                 assertThat(shop.greeting()).isEqualTo("live");
                 assertThat(shop.runs()).isPositive();
-                assertThat(app.getBean(DiscoveryClient.class).getInstances("shop")).hasSize(1);
-                assertThat(app.getBean(OffkvEndpoint.class).offkv(SecurityContext.NONE).fleet().instances()).hasSize(1);
-                assertThat(app.getBean(HealthEndpoint.class).health().getStatus()).isEqualTo(Status.UP);
-                assertThat(lease.remaining().plusNanos(System.nanoTime() - began)).as("renewed").isGreaterThan(lease.ttl());
+                assertThat(app.getBean(DiscoveryClient.class).getInstances("shop"))
+                        .hasSize(1);
+                assertThat(app.getBean(OffkvEndpoint.class)
+                                .offkv(SecurityContext.NONE)
+                                .fleet()
+                                .instances())
+                        .hasSize(1);
+                assertThat(app.getBean(HealthEndpoint.class).health().getStatus())
+                        .isEqualTo(Status.UP);
+                assertThat(lease.remaining().plusNanos(System.nanoTime() - began))
+                        .as("renewed")
+                        .isGreaterThan(lease.ttl());
             });
             assertThat(lease.isValid()).isTrue();
-            String shown = JsonMapper.shared().writeValueAsString(List.of(
-                    app.getBean(EnvironmentEndpoint.class).environment(null),
-                    app.getBean(ConfigurationPropertiesReportEndpoint.class).configurationProperties(),
-                    app.getBean(OffkvEndpoint.class).offkv(SecurityContext.NONE)));
+            String shown = JsonMapper.shared()
+                    .writeValueAsString(List.of(
+                            app.getBean(EnvironmentEndpoint.class).environment(null),
+                            app.getBean(ConfigurationPropertiesReportEndpoint.class)
+                                    .configurationProperties(),
+                            app.getBean(OffkvEndpoint.class).offkv(SecurityContext.NONE)));
             assertThat(shown).contains("OFFKV_URL", "\"live\"");
             secrets.forEach(secret -> assertThat(shown).doesNotContain(secret));
         }

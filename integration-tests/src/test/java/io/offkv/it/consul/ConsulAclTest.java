@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.Level;
 import com.google.gson.Gson;
 import com.google.gson.JsonParser;
+import io.offkv.it.app.WholeApp;
 import io.offkv.it.kit.ConsulCluster;
 import io.offkv.it.kit.Eventually;
 import io.offkv.it.kit.Recorder;
@@ -89,6 +90,33 @@ class ConsulAclTest {
 
     private KvClient as(String token) {
         return KvClient.open(consul.url(prefix) + (token == null ? "" : "?token=" + token));
+    }
+
+    @Test
+    void aTokenFromAnEnvironmentVariableServesAWholeAppWithTheDocumentedRights(CapturedOutput output) {
+        String token = token(policy(rule("/config/shop", "read")
+                + rule("/config/application", "read")
+                + rule("/services", "write")
+                + rule("/leaders", "write")
+                + rule("/locks", "write")
+                + rule("/fleet", "write")
+                + LEASES));
+
+        new WholeApp(consul.url(prefix))
+                .withSecret("OFFKV_TOKEN", token)
+                .assertEveryFeatureWorks(greeting -> consul.nativePut(prefix + "/config/shop/greeting", greeting));
+        assertThat(output).doesNotContain(token);
+    }
+
+    @Test
+    void anAppThatMayNotReadItsConfigurationDoesNotStart(CapturedOutput output) {
+        String token = token(policy(rule("/services", "write") + LEASES));
+
+        assertThatThrownBy(new WholeApp(consul.url(prefix)).withSecret("OFFKV_TOKEN", token)::start)
+                .isInstanceOf(RuntimeException.class);
+        assertThat(output)
+                .contains("APPLICATION FAILED TO START", "/config/", "offkv.token")
+                .doesNotContain(token);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.offkv.it.consul;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.offkv.it.app.WholeApp;
 import io.offkv.it.kit.Certificates;
 import io.offkv.it.kit.ConsulCluster;
 import io.offkv.it.kit.Recorder;
@@ -47,6 +48,9 @@ class ConsulTlsTest {
                 kv.watch("/a", recorder);
                 kv.createLeased("/a", "x");
                 recorder.awaitState(Map.of("/a", "x"));
+                new WholeApp(consul.url(""))
+                        .withTls(authority, authority.loopback("app"))
+                        .assertEveryFeatureWorks(greeting -> kv.put("/config/shop/greeting", greeting));
             }
 
             SSLContext distrustful = other.context(authority.loopback("second"));

@@ -127,9 +127,17 @@ class EtcdAuthTest {
 
     @Test
     void theDocumentedRightsSufficeForAWholeApp() {
-        user("shop", "read --prefix /p/config", "readwrite --prefix /p/services", "readwrite --prefix /p/leaders", "readwrite --prefix /p/locks", "readwrite --prefix /p/fleet");
+        user(
+                "shop",
+                "read --prefix /p/config",
+                "readwrite --prefix /p/services",
+                "readwrite --prefix /p/leaders",
+                "readwrite --prefix /p/locks",
+                "readwrite --prefix /p/fleet");
 
-        new WholeApp(etcd.url("/p")).withUser("shop", PASSWORD).assertEveryFeatureWorks(greeting -> root.put("/config/shop/greeting", greeting));
+        new WholeApp(etcd.url("/p"))
+                .withUser("shop", PASSWORD)
+                .assertEveryFeatureWorks(greeting -> root.put("/config/shop/greeting", greeting));
     }
 
     @Test

@@ -72,8 +72,11 @@ class EtcdTlsTest {
     @Test
     void anAppTakesItsCertificatesFromAnSslBundle() {
         Identity client = authority.loopback("app");
-        try (KvClient operator = KvClient.open(KvSettings.of(mutual.url("/app")).withSslContext(authority.context(client)))) {
-            new WholeApp(mutual.url("/app")).withTls(authority, client).assertEveryFeatureWorks(greeting -> operator.put("/config/shop/greeting", greeting));
+        try (KvClient operator =
+                KvClient.open(KvSettings.of(mutual.url("/app")).withSslContext(authority.context(client)))) {
+            new WholeApp(mutual.url("/app"))
+                    .withTls(authority, client)
+                    .assertEveryFeatureWorks(greeting -> operator.put("/config/shop/greeting", greeting));
         }
     }
 

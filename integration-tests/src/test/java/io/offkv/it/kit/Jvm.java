@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 public final class Jvm {
 
     /** With every interface ignored, Spring Cloud asks no name server what this machine is called. */
-    private final List<String> options = new ArrayList<>(List.of("-Xmx1g", "-XX:+UseSerialGC", "-Dspring.cloud.inetutils.ignored-interfaces=.*"));
+    private final List<String> options =
+            new ArrayList<>(List.of("-Xmx1g", "-XX:+UseSerialGC", "-Dspring.cloud.inetutils.ignored-interfaces=.*"));
 
     private final String mainClass;
     private List<String> classPath = testClassPath();

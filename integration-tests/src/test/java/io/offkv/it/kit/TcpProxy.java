@@ -29,6 +29,7 @@ public final class TcpProxy implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final Set<Socket> damaged = ConcurrentHashMap.newKeySet();
     private final AtomicLong connectionsSoFar = new AtomicLong();
+    private final AtomicLong requests = new AtomicLong();
     private final AtomicLong bytesToServer = new AtomicLong();
     private final AtomicLong bytesToClient = new AtomicLong();
     private volatile Mode mode = Mode.OPEN;
@@ -88,6 +89,11 @@ public final class TcpProxy implements AutoCloseable {
         return connectionsSoFar.get();
     }
 
+    /** Each burst of bytes toward the server counts as one, so pings and acknowledgements do too. */
+    public long requests() {
+        return requests.get();
+    }
+
     public long bytesToServer() {
         return bytesToServer.get();
     }
@@ -138,6 +144,7 @@ public final class TcpProxy implements AutoCloseable {
                 }
                 waitOutBlackHole();
                 if (!replies || !loses(to)) {
+                    requests.addAndGet(replies ? 0 : 1);
                     (replies ? bytesToClient : bytesToServer).addAndGet(count);
                     to.getOutputStream().write(buffer, 0, count);
                 }

@@ -94,14 +94,16 @@ class ZooKeeperSecurityTest {
                     CreateMode.PERSISTENT);
             for (String path : List.of("/config/shop/greeting", "/config/shop", "/config", "")) {
                 ACL operator = new ACL(ZooDefs.Perms.ALL, new Id("digest", operatorDigest));
- zk.setACL(prefix + path, Arrays.asList(new ACL(ZooDefs.Perms.READ, app), operator), -1);
+                zk.setACL(prefix + path, Arrays.asList(new ACL(ZooDefs.Perms.READ, app), operator), -1);
             }
             return null;
         });
 
         try (KvClient operator = as("operator:other")) {
-        new WholeApp(open.url(prefix)).withUser("app", PASSWORD).assertEveryFeatureWorks(greeting -> operator.set("/config/shop/greeting", greeting));
-}
+            new WholeApp(open.url(prefix))
+                    .withUser("app", PASSWORD)
+                    .assertEveryFeatureWorks(greeting -> operator.set("/config/shop/greeting", greeting));
+        }
     }
 
     private static List<ACL> acl(int permissions, Id id) {
@@ -141,7 +143,9 @@ class ZooKeeperSecurityTest {
             String url = cluster.url(List.of(port), "");
             SSLContext good = authority.context(authority.loopback("client"));
             try (KvClient kv = KvClient.open(KvSettings.of(url).withSslContext(good))) {
-                new WholeApp(url).withTls(authority, authority.loopback("app")).assertEveryFeatureWorks(greeting -> kv.put("/config/shop/greeting", greeting));
+                new WholeApp(url)
+                        .withTls(authority, authority.loopback("app"))
+                        .assertEveryFeatureWorks(greeting -> kv.put("/config/shop/greeting", greeting));
             }
 
             Stream.of(

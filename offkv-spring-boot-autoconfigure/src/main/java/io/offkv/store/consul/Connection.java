@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.ecwid.consul.transport.DefaultHttpTransport;
-import com.ecwid.consul.transport.HttpRequest.Builder;
 import com.ecwid.consul.transport.TransportException;
 import io.offkv.kv.spi.StoreUrl.Address;
 import java.io.IOException;
@@ -93,7 +92,10 @@ final class Connection extends CloseableHttpClient {
         sentInFull = false;
         keptAlive = false;
         try {
-            var request = Builder.newBuilder().setUrl(target).setContent(body).build();
+            var request = com.ecwid.consul.transport.HttpRequest.Builder.newBuilder()
+                    .setUrl(target)
+                    .setContent(body)
+                    .build();
             var response = body == null ? driver.makeGetRequest(request) : driver.makePutRequest(request);
             lastUsed = System.nanoTime();
             return new Reply(
@@ -110,8 +112,8 @@ final class Connection extends CloseableHttpClient {
     }
 
     @Override
-    protected CloseableHttpResponse doExecute(@Nullable HttpHost host, HttpRequest original, @Nullable HttpContext context)
-            throws IOException {
+    protected CloseableHttpResponse doExecute(
+            @Nullable HttpHost host, HttpRequest original, @Nullable HttpContext context) throws IOException {
         HttpRequestWrapper request = HttpRequestWrapper.wrap(original);
         request.setHeader(HttpHeaders.HOST, address.toString());
         customizers.forEach(customizer -> customizer.customize(request));
