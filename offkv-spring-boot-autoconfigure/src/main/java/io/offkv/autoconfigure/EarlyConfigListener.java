@@ -3,6 +3,7 @@ package io.offkv.autoconfigure;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.context.event.ApplicationContextInitializedEvent;
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
 import org.springframework.boot.context.event.ApplicationFailedEvent;
@@ -19,6 +20,7 @@ import org.springframework.core.Ordered;
  */
 final class EarlyConfigListener implements ApplicationListener<ApplicationEvent>, Ordered {
 
+    private static final String CLIENT_BEAN = "offkvEarlyClient";
     private static final Logger log = LoggerFactory.getLogger(EarlyConfigListener.class);
 
     private @Nullable EarlyConfig early;
@@ -44,7 +46,7 @@ final class EarlyConfigListener implements ApplicationListener<ApplicationEvent>
             context = initialized.getApplicationContext();
             context.getBeanFactory().registerSingleton(EarlyConfig.BEAN_NAME, read);
             if (read.client() != null) {
-                context.getBeanFactory().registerSingleton("offkvEarlyClient", read.client());
+                context.getBeanFactory().registerSingleton(CLIENT_BEAN, read.client());
             }
         } else if (event instanceof ContextRefreshedEvent refreshed
                 && refreshed.getApplicationContext().equals(context)) {
@@ -58,6 +60,9 @@ final class EarlyConfigListener implements ApplicationListener<ApplicationEvent>
                 }
                 read.config().close();
                 if (read.client() != null && !read.client().isAdopted()) {
+                    ((DefaultListableBeanFactory)
+                                    refreshed.getApplicationContext().getAutowireCapableBeanFactory())
+                            .destroySingleton(CLIENT_BEAN);
                     read.client().discard();
                 }
             }

@@ -36,7 +36,11 @@ final class BeanFields {
     /** Whether all its fields can be reached, which those of the JDK's classes cannot. */
     static boolean isOpen(Class<?> type) {
         return type == Object.class
-                || (!type.getModule().isNamed() && !type.isHidden() && !type.isArray() && isOpen(type.getSuperclass()));
+                || (type.getClassLoader() != null
+                        && !type.isHidden()
+                        && !type.isArray()
+                        && type.getModule().isOpen(type.getPackageName(), BeanFields.class.getModule())
+                        && isOpen(type.getSuperclass()));
     }
 
     /** Remembers an object as it is now, and makes copies of that. They share only what a binder cannot alter. */

@@ -107,19 +107,39 @@ final class BeanTracker implements InstantiationAwareBeanPostProcessor {
                 : null;
     }
 
+    /** A lazy or scoped bean that has not been built yet must be able to take the values when its time comes. */
+    void checkUnbuiltBeans() {
+        for (String name : beanFactory.getBeanDefinitionNames()) {
+            boolean unbuilt = !beanFactory.containsSingleton(name)
+                    && !checkedNonSingletons.contains(name)
+                    && !beanFactory.getBeanDefinition(name).isAbstract();
+            Class<?> type = unbuilt ? beanFactory.getType(name, false) : null;
+            if (type != null && !type.isInterface() && !type.getName().startsWith("org.springframework.")) {
+                // SpEL could build other beans.
+                injectionsOf(type, name)
+                        .filter(injection -> injection.expressions().stream().noneMatch(text -> text.contains("#{")))
+                        .forEach(injection -> check(name, injection));
+            }
+        }
+    }
+
+    private Stream<Injection> injectionsOf(Class<?> type, String name) {
+        return Stream.concat(
+                Injections.members(type).stream(), Injections.arguments(type, factoryMethod(name)).stream());
+    }
+
+    private void check(String name, Injection injection) {
+        new InjectedValue(name, injection, null, beanFactory, binding).subscribe(reads);
+    }
+
     /** Once for each name, and with no hold on the instance: the next one must be able to take the new values. */
     private void addChecks(Object bean, String name) {
-        Stream.concat(Injections.members(bean.getClass()).stream(), arguments(bean, name).stream())
-                .forEach(injection -> new InjectedValue(name, injection, null, beanFactory, binding).subscribe(reads));
+        injectionsOf(bean.getClass(), name).forEach(injection -> check(name, injection));
         scheduling.schedulesOf(name, bean.getClass(), false).forEach(schedule -> schedule.subscribe(reads));
         propertiesOf(bean, name, false).ifPresent(properties -> reads.add(properties, properties.prefix()));
         if (Lookups.arePossible(bean.getClass(), factoryMethod(name))) {
             reads.follow(new Dependent(name), Reads.ANY_BEAN);
         }
-    }
-
-    private List<Injection> arguments(Object bean, String name) {
-        return Injections.arguments(bean.getClass(), factoryMethod(name));
     }
 
     private @Nullable Method factoryMethod(String name) {
@@ -199,9 +219,8 @@ final class BeanTracker implements InstantiationAwareBeanPostProcessor {
             byInjection.forEach(name -> fixUnlessReadBy(values, name));
             parts.addAll(values);
             if (!byConstructor.isEmpty()) {
-                arguments(bean, owner.bean)
-                        .forEach(argument ->
-                                new InjectedValue(owner.bean, argument, null, beanFactory, binding).subscribe(reads));
+                Injections.arguments(bean.getClass(), factoryMethod(owner.bean))
+                        .forEach(argument -> check(owner.bean, argument));
             }
             properties = propertiesOf(bean, owner.bean, true).orElse(null);
         }
@@ -225,8 +244,7 @@ final class BeanTracker implements InstantiationAwareBeanPostProcessor {
         }
 
         private void fixUnlessReadBy(List<? extends Dependent> liveParts, String name) {
-            String folded = Names.fold(name);
-            if (liveParts.stream().noneMatch(part -> part.reads.contains(folded))) {
+            if (liveParts.stream().noneMatch(part -> Names.isCovered(name, part.reads))) {
                 reads.add(owner, name);
             }
         }

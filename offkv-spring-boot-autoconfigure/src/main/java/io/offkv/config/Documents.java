@@ -32,13 +32,16 @@ import org.springframework.core.io.Resource;
 final class Documents {
 
     private static final Pattern PLACE_IN_TEXT = Pattern.compile("(?m)^ in '[^']*', (line \\d+, column \\d+):");
+    private static final Pattern ANCHOR = Pattern.compile("&\\S");
     private static final Pattern FIRST_INDEX = Pattern.compile("\\[\\d+]");
 
     private final Format format;
+    private final int maxKeys;
     private final Environment environment;
 
-    Documents(Format format, Environment environment) {
-        this.format = format;
+    Documents(ConfigSettings settings, Environment environment) {
+        this.format = settings.format();
+        this.maxKeys = settings.maxKeys();
         this.environment = environment;
     }
 
@@ -92,11 +95,20 @@ final class Documents {
     private List<PropertySource<?>> parse(Entry entry) {
         boolean yaml =
                 format == Format.YAML || (format == Format.FILES && !entry.key().endsWith(".properties"));
-        Resource resource = new ByteArrayResource(text(entry).getBytes(UTF_8));
+        String text = text(entry);
+        Resource resource = new ByteArrayResource(text.getBytes(UTF_8));
         try {
+            if (yaml && ANCHOR.matcher(text).find() && YamlAliases.expandPast(text, maxKeys)) {
+                throw new Refusal(
+                        entry.key(),
+                        "it expands to more than " + maxKeys + " properties (offkv.config.max-keys)",
+                        Set.of());
+            }
             return yaml
                     ? new YamlPropertySourceLoader().load(entry.key(), resource)
                     : new PropertiesPropertySourceLoader().load(entry.key(), resource, UTF_8);
+        } catch (Refusal refusal) {
+            throw refusal;
         } catch (IOException | RuntimeException | StackOverflowError e) {
             String place = PLACE_IN_TEXT
                     .matcher(String.valueOf(e.getMessage()))

@@ -2,6 +2,7 @@ package io.offkv.config;
 
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +127,7 @@ final class Layer {
 
     private static List<String> namesOf(Map<String, Property> properties) {
         return properties.values().stream()
-                .sorted(Property.AS_WRITTEN)
+                .sorted(Comparator.comparingInt(Property::position))
                 .map(Property::name)
                 .distinct()
                 .toList();

@@ -33,8 +33,10 @@ final class LiveBeans implements AutoCloseable {
         reads.add(logLevels, LogLevels.PREFIX);
     }
 
-    /** Finds the placeholders in the log levels, which Boot read before there were beans. */
     void start() {
+        tracker.checkUnbuiltBeans();
+        // Boot resolved the placeholders in them before there were beans.
+
         reads.recording(logLevels, logLevels::levels);
     }
 

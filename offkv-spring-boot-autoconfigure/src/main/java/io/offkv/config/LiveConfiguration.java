@@ -140,6 +140,10 @@ public final class LiveConfiguration implements OffkvConfig, AutoCloseable {
     public void start() {
         lock.lock();
         try {
+            // A test context is refreshed again each time that it wakes from a pause.
+            if (started) {
+                return;
+            }
             startUp.end();
             requireNonNull(beans).start();
             started = true;

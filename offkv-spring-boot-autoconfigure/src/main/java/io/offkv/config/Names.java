@@ -63,7 +63,12 @@ final class Names {
 
     /** Whether the name is one of these folded names, or below one. */
     static boolean isCovered(String name, Set<String> folded) {
-        return lineage(fold(name)).stream().anyMatch(folded::contains);
+        for (String candidate : lineage(fold(name))) {
+            if (folded.contains(candidate)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static boolean isLocalOnly(String folded) {

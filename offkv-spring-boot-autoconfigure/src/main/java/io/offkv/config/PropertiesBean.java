@@ -61,8 +61,17 @@ final class PropertiesBean extends Dependent {
         boolean copiable = !constructorBound
                 && BeanFields.isOpen(instance.getClass())
                 && RUNNING.stream().noneMatch(type -> type.isInstance(instance));
-        this.unbound = copiable ? BeanFields.template(instance) : null;
-        this.rebindable = copiable && singleton && !isExempt(instance, context) ? instance : null;
+        this.unbound = copiable ? templateIfPossible(instance) : null;
+        this.rebindable = unbound != null && singleton && !isExempt(instance, context) ? instance : null;
+    }
+
+    /** A nested class may refer to a library that is not there, which Boot only notices if a property leads it there. */
+    private static @Nullable Supplier<Object> templateIfPossible(Object instance) {
+        try {
+            return BeanFields.template(instance);
+        } catch (RuntimeException | LinkageError e) {
+            return null;
+        }
     }
 
     private boolean isExempt(Object instance, ConfigurableApplicationContext context) {

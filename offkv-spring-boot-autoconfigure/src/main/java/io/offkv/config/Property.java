@@ -1,6 +1,5 @@
 package io.offkv.config;
 
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.origin.Origin;
 import org.springframework.boot.origin.TextResourceOrigin.Location;
@@ -12,9 +11,6 @@ import org.springframework.boot.origin.TextResourceOrigin.Location;
  */
 record Property(
         String name, Object value, String key, @Nullable Location location, int position) implements Origin {
-
-    static final Comparator<Property> AS_WRITTEN =
-            Comparator.comparingInt(Property::position).thenComparing(Property::name);
 
     /** Windows editors put a byte order mark in front of UTF-8. */
     static String withoutByteOrderMark(String text) {

@@ -112,7 +112,7 @@ final class Reads {
 
     void add(Dependent dependent, String name) {
         String folded = dependent.reads.size() < MOST_NAMES ? Names.fold(name) : Names.ALL;
-        if (!dependent.reads.contains(folded)) {
+        if (!dependent.reads.contains(folded) && !Names.isCovered(folded, dependent.reads)) {
             readers.computeIfAbsent(folded, unread -> ConcurrentHashMap.newKeySet(1))
                     .add(dependent);
             dependent.reads.add(folded);

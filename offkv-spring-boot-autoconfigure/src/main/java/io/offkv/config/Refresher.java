@@ -84,9 +84,10 @@ final class Refresher {
     private Map<String, Values> changesOf(Step step) {
         Map<String, Values> changes = new TreeMap<>();
         for (Touch touch : step.touches()) {
-            String before = effective(touch.name());
+            String before;
             String after;
             try {
+                before = effective(touch.name());
                 after = layers.seeing(step.to(), () -> Optional.ofNullable(effective(touch.name())))
                         .orElse(null);
             } catch (RuntimeException e) {

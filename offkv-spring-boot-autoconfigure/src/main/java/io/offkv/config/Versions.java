@@ -40,7 +40,7 @@ final class Versions {
     Versions(Layout layout, ConfigSettings settings, Environment environment) {
         this.places = layout.places();
         this.settings = settings;
-        this.documents = new Documents(settings.format(), environment);
+        this.documents = new Documents(settings, environment);
     }
 
     Version of(NavigableMap<String, Entry> entries) {

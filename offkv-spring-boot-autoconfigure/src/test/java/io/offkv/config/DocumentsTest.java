@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,6 +138,22 @@ class DocumentsTest {
                         .reason())
                 .contains("max-keys");
         assertThat(shop.property("a")).isEqualTo("1");
+    }
+
+    @Test
+    void aliasesWorkButNotWithoutBound() {
+        shop.write("data=a: &shared {x: 1}\nb: *shared")
+                .with("offkv.config.format=yaml")
+                .start();
+        String bomb = IntStream.rangeClosed(1, 40)
+                .mapToObj(i -> "l%d: &l%d [*l%d, *l%d]\n".formatted(i, i, i - 1, i - 1))
+                .collect(Collectors.joining("", "l0: &l0 [x]\n", ""));
+
+        for (String endless : List.of(bomb, "a: &self [*self]")) {
+            assertThat(shop.write("data=" + endless).sync().heldBack().get(0).reason())
+                    .contains("max-keys");
+        }
+        assertThat(shop.property("b.x")).isEqualTo("1");
     }
 
     @Test

@@ -30,8 +30,8 @@ final class Shop implements AfterEachCallback, AutoCloseable {
     final String url = "mem://" + UUID.randomUUID();
     final KvClient store = KvClient.open(url);
     private final List<ApplicationEvent> events = new CopyOnWriteArrayList<>();
-    private final List<String> properties =
-            new ArrayList<>(List.of("spring.application.name=shop", "offkv.url=" + url));
+    private final List<String> properties = new ArrayList<>(List.of(
+            "spring.application.name=shop", "offkv.url=" + url, "spring.cloud.inetutils.ignored-interfaces=.*"));
     ConfigurableApplicationContext context;
 
     @ImportAutoConfiguration({
