@@ -121,6 +121,8 @@ public final class WholeApp {
             writeGreeting.accept("live");
             try (FencedLock.Hold hold = app.getBean(Locks.class).get("order").acquire()) {
                 assertThat(hold.isHeld()).isTrue();
+            } catch (InterruptedException e) {
+                throw new AssertionError(e);
             }
 
             Eventually.holds(() -> {
