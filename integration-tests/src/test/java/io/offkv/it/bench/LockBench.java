@@ -1,0 +1,163 @@
+package io.offkv.it.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.offkv.coordination.FencedLock;
+import io.offkv.coordination.Locks;
+import io.offkv.it.kit.Child;
+import io.offkv.it.kit.Eventually;
+import io.offkv.it.kit.Jvm;
+import io.offkv.it.kit.Report;
+import io.offkv.it.kit.Samples;
+import io.offkv.it.kit.TestStore;
+import io.offkv.kv.KvClient;
+import io.offkv.kv.KvSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Turns a second at one lock, and how a hand-off's cost depends on the length of the queue. */
+class LockBench {
+
+    private static final int WARM_UPS = 5;
+    private static final int ROUNDS = 5;
+    private static final int ROUND_MILLIS = 1000;
+
+    /** Two processes of one library. */
+    private static final class Pair implements AutoCloseable {
+
+        final String library;
+        private final List<Child> processes = new ArrayList<>();
+        private int rounds;
+
+        Pair(String library, Object address) {
+            this.library = library;
+            for (int i = 0; i < 2; i++) {
+                processes.add(Jvm.of(LockContender.class).optimized().start(library, address.toString()));
+                processes.get(i).awaitOutput("READY");
+            }
+        }
+
+        /** Adds each process's turns to its element, for as many processes as there are elements. */
+        void round(int threads, long[] turns) {
+            int round = ++rounds;
+            processes.stream()
+                    .limit(turns.length)
+                    .forEach(process -> process.send(round + " " + threads + " " + ROUND_MILLIS));
+            for (int i = 0; i < turns.length; i++) {
+                processes.get(i).awaitOutput(" in round " + round + ";");
+                turns[i] += Pattern.compile("(\\d+) in round " + round + ";")
+                        .matcher(processes.get(i).output())
+                        .results()
+                        .mapToLong(count -> Long.parseLong(count.group(1)))
+                        .sum();
+            }
+        }
+
+        @Override
+        public void close() {
+            processes.forEach(Child::close);
+        }
+    }
+
+    /** The peer for etcd and Consul, which have none of their own here, is Curator on ZooKeeper. */
+    @ParameterizedTest
+    @MethodSource("io.offkv.it.kit.TestStore#real")
+    void turnsASecond(TestStore store) {
+        try (Pair ours = new Pair("offkv", store.freshUrl());
+                Pair theirs = store == TestStore.POSTGRES
+                        ? new Pair(
+                                "Spring Integration JDBC",
+                                store.shared().ports().get(0))
+                        : new Pair(
+                                "InterProcessMutex",
+                                TestStore.ZOOKEEPER.shared().ports().get(0))) {
+            String peer =
+                    theirs.library + (store == TestStore.ETCD || store == TestStore.CONSUL ? " on ZooKeeper" : "");
+            long[][] contended = race(ours, theirs, 2, 16);
+            Report.rate(
+                    store + " lock, 2 processes of 16 threads", perSecond(contended[0]), peer, perSecond(contended[1]));
+            Report.alone(store + " lock, the smaller process's share", "%", smallerShare(contended[0]));
+            Report.alone(store + " lock, the smaller process's share with " + peer, "%", smallerShare(contended[1]));
+            long[][] alone = race(ours, theirs, 1, 1);
+            Report.rate(store + " lock, uncontended", perSecond(alone[0]), peer, perSecond(alone[1]));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.offkv.it.kit.TestStore#real")
+    void handOffByLengthOfQueue(TestStore store) throws Exception {
+        try (KvClient client = KvClient.open(KvSettings.of(store.freshUrl()).withSessionTtl(Duration.ofSeconds(40)))) {
+            Samples shortQueue = new Samples();
+            Samples longQueue = new Samples();
+            drain(client, 200, new Samples());
+            drain(client, 1000, longQueue);
+            for (int round = 0; round < 10; round++) {
+                drain(client, 10, shortQueue);
+            }
+            Report.latency(store + " lock hand-off, 1,000 waiters", longQueue, "10 waiters", shortQueue);
+        }
+    }
+
+    /** Each waiter has its own {@link Locks}, as a process would. Only the first 100 count, while the queue is long. */
+    private static void drain(KvClient client, int waiters, Samples handOffs) throws Exception {
+        List<Locks> processes =
+                Stream.generate(() -> Locks.open(client)).limit(waiters + 1L).toList();
+        ExecutorService threads = Executors.newCachedThreadPool();
+        AtomicLong releasedAt = new AtomicLong();
+        AtomicInteger served = new AtomicInteger();
+        FencedLock.Hold first = processes.get(0).get("queue").acquire();
+        List<Future<?>> turns = new ArrayList<>();
+        for (Locks process : processes.subList(1, waiters + 1)) {
+            turns.add(threads.submit(() -> {
+                try (FencedLock.Hold hold = process.get("queue").acquire()) {
+                    if (hold.isHeld() && served.incrementAndGet() <= 100) {
+                        handOffs.add(System.nanoTime() - releasedAt.get());
+                    }
+                    releasedAt.set(System.nanoTime());
+                }
+                return null;
+            }));
+            if (turns.size() % 10 == 0) {
+                Eventually.holds(
+                        () -> assertThat(client.children("/locks/queue")).hasSize(turns.size() + 1));
+            }
+        }
+        // The last to arrive are still reading the queue.
+        Thread.sleep(100 + waiters);
+        releasedAt.set(System.nanoTime());
+        first.close();
+        for (Future<?> turn : turns) {
+            turn.get();
+        }
+        threads.shutdown();
+        processes.forEach(Locks::close);
+    }
+
+    private static long[][] race(Pair ours, Pair theirs, int processes, int threads) {
+        long[][] turns = new long[2][processes];
+        for (int round = -WARM_UPS; round < ROUNDS; round++) {
+            ours.round(threads, round < 0 ? new long[processes] : turns[0]);
+            theirs.round(threads, round < 0 ? new long[processes] : turns[1]);
+        }
+        return turns;
+    }
+
+    private static double perSecond(long[] turns) {
+        return Arrays.stream(turns).sum() * 1000.0 / (ROUNDS * ROUND_MILLIS);
+    }
+
+    private static double smallerShare(long[] turns) {
+        return 100.0 * Math.min(turns[0], turns[1]) / (turns[0] + turns[1]);
+    }
+}
