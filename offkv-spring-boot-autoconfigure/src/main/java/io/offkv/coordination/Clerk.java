@@ -287,7 +287,7 @@ final class Clerk {
         Txn whole = joining == null
                 ? txn
                 : txn.createLeased(joining.key, line.lines.owner).under(joining.lease);
-        return line.lines.async.commit(whole).thenApply(versions -> versions.isEmpty() ? 0 : versions.get(0));
+        return line.commit(whole).thenApply(versions -> versions.isEmpty() ? 0 : versions.get(0));
     }
 
     private <T> void send(CompletableFuture<T> call, Consumer<T> onValue, Consumer<KvException> onError) {

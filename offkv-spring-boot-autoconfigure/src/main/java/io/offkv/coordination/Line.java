@@ -5,12 +5,15 @@ import io.offkv.kv.KvException;
 import io.offkv.kv.LeaseLostException;
 import io.offkv.kv.OutcomeUnknownException;
 import io.offkv.kv.StoreUnavailableException;
+import io.offkv.kv.Txn;
 import io.offkv.kv.spi.Backoff;
 import io.offkv.kv.spi.Futures;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -56,6 +59,10 @@ final class Line {
     private final Mailbox mailbox = new Mailbox(Runnable::run);
     private final Set<Seat> undecided = new HashSet<>();
     private volatile @Nullable KvException trouble;
+
+    /** While the event of a caller that can block is settled on its own thread: the calls that it is to make. */
+    private @Nullable List<Runnable> errands;
+
     private long seatsSoFar;
     private int failures;
 
@@ -70,6 +77,28 @@ final class Line {
             event.run();
             settle();
         });
+    }
+
+    /** As {@link #run}, for a caller that would only wait for the resulting commit: making it saves thread switches. */
+    void runAndCommit(Runnable event) {
+        Thread caller = Thread.currentThread();
+        List<Runnable> own = new ArrayList<>();
+        mailbox.execute(() -> {
+            event.run();
+            errands = caller.equals(Thread.currentThread()) ? own : null;
+            try {
+                settle();
+            } finally {
+                errands = null;
+            }
+        });
+        own.forEach(Runnable::run);
+    }
+
+    CompletableFuture<List<Long>> commit(Txn txn) {
+        return errands == null
+                ? lines.async.commit(txn)
+                : CompletableFuture.supplyAsync(() -> lines.client.commit(txn), errands::add);
     }
 
     /** Brings the end of a call back as an event. */
@@ -133,7 +162,7 @@ final class Line {
         if (waiting.remove(ticket)) {
             front.add(ticket);
             ticket.reachedFront = true;
-            ticket.alarm = after(lines.brief ? UNWATCHED_NANOS : 0, () -> watchKeyOf(ticket));
+            ticket.alarm = after(UNWATCHED_NANOS, () -> watchKeyOf(ticket));
         }
     }
 

@@ -28,7 +28,7 @@ final class Lines {
     final AsyncKvClient async;
     final String owner;
 
-    /** Turns are short and names countless, as with locks: folders are erased after use, and watches put off. */
+    /** Turns are short and names countless, as with locks: folders are erased after use. */
     final boolean brief;
 
     final Sweeper sweeper = new Sweeper(this);
@@ -58,14 +58,25 @@ final class Lines {
     }
 
     Seat join(String folder, boolean shared) {
+        Seat seat = newSeat(folder, shared);
+        seat.line.run(() -> seat.line.add(seat));
+        return seat;
+    }
+
+    /** As {@link #join}, but may block, uninterruptibly, for one call to the store. */
+    Seat joinBlocking(String folder, boolean shared) {
+        Seat seat = newSeat(folder, shared);
+        seat.line.runAndCommit(() -> seat.line.add(seat));
+        return seat;
+    }
+
+    private Seat newSeat(String folder, boolean shared) {
         Line line = byFolder.compute(folder, (key, present) -> {
             Line joined = present == null ? new Line(this, folder) : present;
             joined.expected.incrementAndGet();
             return joined;
         });
-        Seat seat = new Seat(line, shared);
-        line.run(() -> line.add(seat));
-        return seat;
+        return new Seat(line, shared);
     }
 
     void retire(Line idle) {

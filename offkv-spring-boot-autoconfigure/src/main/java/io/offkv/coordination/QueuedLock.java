@@ -38,7 +38,7 @@ final class QueuedLock implements FencedLock {
 
     @Override
     public void lock() {
-        take(Waits::forTurn);
+        take(false, Waits::forTurn);
     }
 
     @Override
@@ -48,7 +48,7 @@ final class QueuedLock implements FencedLock {
 
     @Override
     public boolean tryLock() {
-        return take(Waits::forAnswer);
+        return take(false, Waits::forAnswer);
     }
 
     @Override
@@ -56,7 +56,7 @@ final class QueuedLock implements FencedLock {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        return take(seat -> Waits.forTurn(seat, unit.toNanos(time)));
+        return take(true, seat -> Waits.forTurn(seat, unit.toNanos(time)));
     }
 
     @Override
@@ -81,7 +81,7 @@ final class QueuedLock implements FencedLock {
             return;
         }
         locks.holdings.remove(holder());
-        if (!holding.seat.leave().join()) {
+        if (!holding.seat.release()) {
             throw new LockLostException(folder);
         }
     }
@@ -107,10 +107,10 @@ final class QueuedLock implements FencedLock {
         return (shared ? "read lock " : "lock ") + name;
     }
 
-    private <E extends Exception> boolean take(Wait<E> wait) throws E {
+    private <E extends Exception> boolean take(boolean interruptible, Wait<E> wait) throws E {
         Holding holding = locks.holdings.get(holder());
         if (holding == null) {
-            Seat seat = queue(wait);
+            Seat seat = queue(interruptible, wait);
             if (seat == null) {
                 return false;
             }
@@ -126,9 +126,9 @@ final class QueuedLock implements FencedLock {
         return true;
     }
 
-    private <E extends Exception> @Nullable Seat queue(Wait<E> wait) throws E {
+    private <E extends Exception> @Nullable Seat queue(boolean interruptible, Wait<E> wait) throws E {
         long began = System.nanoTime();
-        Seat seat = locks.lines.join(folder, shared);
+        Seat seat = interruptible ? locks.lines.join(folder, shared) : locks.lines.joinBlocking(folder, shared);
         Outcome outcome = Outcome.FAILED;
         try {
             outcome = wait.until(seat) ? Outcome.ACQUIRED : Outcome.BUSY;

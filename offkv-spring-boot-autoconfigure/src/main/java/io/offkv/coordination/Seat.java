@@ -99,6 +99,13 @@ final class Seat implements Grant {
         return left;
     }
 
+    /** Ends the turn, waits for the store, and says whether it was held to the end. */
+    boolean release() {
+        over = true;
+        line.runAndCommit(() -> line.remove(this));
+        return left.join();
+    }
+
     boolean hasHadTurn() {
         return turn != null;
     }

@@ -27,6 +27,7 @@ final class Interception {
     }
 
     /** The first async commit ends with an unknown outcome, and is applied only when {@code network} runs it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The proxy hands it to the caller.
     static KvClient firstCommit(KvClient client, Consumer<Runnable> network) {
         AtomicBoolean first = new AtomicBoolean(true);
         AsyncKvClient async = around(AsyncKvClient.class, client.async(), "commit", (arguments, call) -> {

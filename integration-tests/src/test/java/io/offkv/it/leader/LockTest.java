@@ -250,7 +250,7 @@ class LockTest {
                     }))
                     .get("a");
 
-            lock.lock();
+            lock.lockInterruptibly();
 
             assertThat(fleet.queue(QUEUE)).hasSize(1).isEqualTo(written.get());
             lock.unlock();
