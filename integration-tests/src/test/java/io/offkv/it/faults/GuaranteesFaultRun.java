@@ -63,7 +63,12 @@ class GuaranteesFaultRun {
         assertThat(verdict.journal().all(Event.class).stream()
                         .<Class<?>>map(Event::getClass)
                         .distinct())
-                .contains(Event.Sight.class, Event.Hold.class, Event.FencedWrite.class, Event.Tick.class);
+                .contains(
+                        Event.Sight.class,
+                        Event.Hold.class,
+                        Event.LeaseProbe.class,
+                        Event.FencedWrite.class,
+                        Event.Tick.class);
     }
 
     private static Set<Fault> kinds() {

@@ -82,6 +82,7 @@ final class Round implements AutoCloseable {
         violations.put("fresh snapshots", Snapshots.stale(journal));
         violations.put("watch order", Snapshots.backwards(journal));
         violations.put("one holder", Exclusion.overlaps(journal));
+        violations.put("leases", Exclusion.earlyExpiries(journal));
         violations.put("fencing", Exclusion.unfencedWrites(journal));
         violations.put("cron ticks", Exclusion.repeatedTicks(journal));
         violations.put("deadlines", Liveness.lateCalls(journal));

@@ -2,6 +2,7 @@ package io.offkv.it.faults.check;
 
 import io.offkv.it.faults.history.Event.FencedWrite;
 import io.offkv.it.faults.history.Event.Hold;
+import io.offkv.it.faults.history.Event.LeaseProbe;
 import io.offkv.it.faults.history.Event.Tick;
 import io.offkv.it.faults.history.Journal;
 import java.util.ArrayList;
@@ -32,6 +33,13 @@ public final class Exclusion {
             lastToEnd.merge(hold.resource(), hold, (a, b) -> a.until() >= b.until() ? a : b);
         }
         return violations;
+    }
+
+    public static List<String> earlyExpiries(Journal journal) {
+        return journal.all(LeaseProbe.class).stream()
+                .filter(probe -> probe.trusted() && !probe.found())
+                .map(probe -> "The store ended a lease that its client still trusted: " + probe)
+                .toList();
     }
 
     /** No guarded write commits after one with a larger token. */

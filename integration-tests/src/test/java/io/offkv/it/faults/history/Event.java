@@ -8,7 +8,15 @@ import java.util.Map;
 
 /** Something that a client did or saw. Times are {@link System#nanoTime()}, which all JVMs of a Linux host share. */
 public sealed interface Event extends Serializable
-        permits Op, Event.Sight, Event.Hold, Event.FencedWrite, Event.Tick, Event.Stall, Event.Redials, Event.Surprise {
+        permits Op,
+                Event.Sight,
+                Event.Hold,
+                Event.LeaseProbe,
+                Event.FencedWrite,
+                Event.Tick,
+                Event.Stall,
+                Event.Redials,
+                Event.Surprise {
 
     /**
      * Accounts as seen together.
@@ -37,6 +45,9 @@ public sealed interface Event extends Serializable
      * @param until read before the last
      */
     record Hold(String resource, String holder, long token, long from, long until) implements Event {}
+
+    /** Whether a leased key was found, and whether its lease called itself valid after that. */
+    record LeaseProbe(String client, boolean found, boolean trusted, long time) implements Event {}
 
     /** An acknowledged write that a lock guarded. */
     record FencedWrite(String resource, long token, long version) implements Event {}

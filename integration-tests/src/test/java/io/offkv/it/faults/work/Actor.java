@@ -30,6 +30,14 @@ public record Actor(String name, KvClient kv, Duration timeout, Journal journal)
         }
     }
 
+    /** For a call of which only the time and the kind of ending are checked. */
+    Op call(String key, Runnable call) {
+        return call(Kind.OTHER, key, () -> {
+            call.run();
+            return Answer.OK;
+        });
+    }
+
     Op call(Kind kind, String key, Supplier<Answer> call) {
         return call(kind, key, 0, 0, call);
     }

@@ -10,6 +10,7 @@ import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 
 import io.offkv.it.faults.check.Durability;
+import io.offkv.it.faults.check.Exclusion;
 import io.offkv.it.faults.check.Linearizability;
 import io.offkv.it.faults.check.Liveness;
 import io.offkv.it.faults.check.Snapshots;
@@ -54,7 +55,7 @@ class BrokenStoreTest {
     @Test
     void soundStorePasses() throws Exception {
         try (BankWatcher watcher = BankWatcher.ofBothBranches(actor)) {
-            run(new Registers(actor, random), new Ledger(actor), new Bank(actor, random));
+            run(new Registers(actor, random), new Ledger(actor), new LeasedKey(actor), new Bank(actor, random));
             Eventually.holds(() -> assertThat(watcher.view()).isEqualTo(Bank.truth(sound)));
         }
 
@@ -63,6 +64,7 @@ class BrokenStoreTest {
         assertThat(Snapshots.torn(journal)).isEmpty();
         assertThat(Snapshots.stale(journal)).isEmpty();
         assertThat(Snapshots.backwards(journal)).isEmpty();
+        assertThat(Exclusion.earlyExpiries(journal)).isEmpty();
         assertThat(Liveness.surprises(journal)).isEmpty();
     }
 
@@ -143,6 +145,20 @@ class BrokenStoreTest {
         run(new Bank(actor, random));
 
         assertThat(Snapshots.stale(journal)).isNotEmpty();
+    }
+
+    @Test
+    void dropsAKeyWhoseLeaseIsValid() throws Exception {
+        doAnswer(call -> {
+                    sound.erase(call.getArgument(0));
+                    return sound.get(call.getArgument(0));
+                })
+                .when(broken)
+                .get(anyString());
+
+        run(new LeasedKey(actor));
+
+        assertThat(Exclusion.earlyExpiries(journal)).isNotEmpty();
     }
 
     @Test

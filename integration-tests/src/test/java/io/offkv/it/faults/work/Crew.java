@@ -47,6 +47,7 @@ public final class Crew {
         }
         runOwn("ledger", Duration.ofMillis(40), new Ledger(actor));
         runOwn("bank", Duration.ofMillis(40), new Bank(actor, random()));
+        runOwn("leased key", Duration.ofMillis(50), new LeasedKey(actor));
         runOwn("new watches", Duration.ofMillis(300), BankWatcher.comingAndGoing(actor));
         runOwn("brief lock", Duration.ofMillis(100), locking(locks.get("brief"), Duration.ofMillis(20)));
         runOwn("brief lock again", Duration.ofMillis(100), locking(locks.get("brief"), Duration.ofMillis(20)));

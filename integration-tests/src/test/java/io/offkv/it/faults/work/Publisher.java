@@ -1,8 +1,6 @@
 package io.offkv.it.faults.work;
 
 import io.offkv.it.faults.check.Snapshots;
-import io.offkv.it.faults.history.Op.Kind;
-import io.offkv.it.faults.work.Actor.Answer;
 import io.offkv.kv.Entry;
 import io.offkv.kv.Keys;
 import io.offkv.kv.KvClient;
@@ -67,11 +65,7 @@ public record Publisher(Actor actor, Random random) implements Workload {
     }
 
     private boolean call(String key, Runnable call) {
-        return actor.call(Kind.OTHER, key, () -> {
-                    call.run();
-                    return Answer.OK;
-                })
-                .isOk();
+        return actor.call(key, call).isOk();
     }
 
     private static Txn split(Txn txn, long serial) {
