@@ -1,5 +1,6 @@
 package io.offkv.config;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
@@ -17,6 +18,12 @@ import org.springframework.core.env.PropertySource;
  * would refuse to start; this makes it look past.
  */
 public final class EmptyFolders implements ConfigurationPropertiesBindHandlerAdvisor {
+
+    /** These are bound before there are advisors, and so must not become properties at all. */
+    static boolean isBoundByBootItself(String name) {
+        return Set.of("spring.main", "spring.cloud.refresh", "logging.structured.json")
+                .contains(Names.fold(name));
+    }
 
     @Override
     public BindHandler apply(BindHandler parent) {

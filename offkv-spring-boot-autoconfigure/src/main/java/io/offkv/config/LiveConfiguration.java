@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.offkv.config.ConfigStatus.HeldBack;
 import io.offkv.config.ConfigStatus.LayerVersion;
 import io.offkv.config.ConfigStatus.Source;
+import io.offkv.config.OffkvConfigChangedEvent.Values;
 import io.offkv.kv.Change;
 import io.offkv.kv.Entry;
 import io.offkv.kv.KvClient;
@@ -105,9 +106,7 @@ public final class LiveConfiguration implements OffkvConfig, AutoCloseable {
         } else {
             Set<String> keys = new HashSet<>(latest.keySet());
             keys.addAll(layers.running().entries().keySet());
-            restarts.note(built.refresher
-                    .apply(versions.next(layers.running(), keys, latest), true)
-                    .changes());
+            restarts.note(built.refresher.apply(versions.next(layers.running(), keys, latest), true));
         }
         return updateStatus();
     }
@@ -209,21 +208,20 @@ public final class LiveConfiguration implements OffkvConfig, AutoCloseable {
 
     private void apply(Set<String> keys, List<ApplicationEvent> events) {
         long began = System.nanoTime();
-        Refresher.Outcome outcome =
+        Map<String, Values> changes =
                 requireNonNull(beans).refresher.apply(versions.next(layers.running(), keys, latest), false);
-        if (!outcome.changes().isEmpty()) {
-            events.add(
-                    new OffkvConfigChangedEvent(this, outcome.changes(), Duration.ofNanos(System.nanoTime() - began)));
+        if (!changes.isEmpty()) {
+            events.add(new OffkvConfigChangedEvent(this, changes, Duration.ofNanos(System.nanoTime() - began)));
             // With the context as its source, this event would make Spring Cloud rebind every properties bean.
-            events.add(new EnvironmentChangeEvent(
-                    this, Set.copyOf(outcome.changes().keySet())));
+            events.add(new EnvironmentChangeEvent(this, Set.copyOf(changes.keySet())));
+            // Apps and libraries take this one as Spring Cloud's sign that a refresh is over.
+            events.add(new RefreshScopeRefreshedEvent());
             log.info(
                     "Applied {} changed properties, such as {}",
-                    outcome.changes().size(),
-                    outcome.changes().keySet().stream().limit(5).toList());
-            restarts.note(outcome.changes());
+                    changes.size(),
+                    changes.keySet().stream().limit(5).toList());
+            restarts.note(changes);
         }
-        outcome.rebuilt().forEach(bean -> events.add(new RefreshScopeRefreshedEvent(bean)));
     }
 
     private ConfigStatus updateStatus() {

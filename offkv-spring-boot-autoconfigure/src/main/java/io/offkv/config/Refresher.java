@@ -29,14 +29,6 @@ final class Refresher {
 
     private static final Logger log = LoggerFactory.getLogger(Refresher.class);
 
-    /**
-     * What a step did.
-     *
-     * @param changes the properties whose value in the environment differs
-     * @param rebuilt the refresh-scoped beans that were replaced
-     */
-    record Outcome(Map<String, Values> changes, List<String> rebuilt) {}
-
     private final ConfigurableEnvironment environment;
     private final ConfigurableListableBeanFactory beanFactory;
     private final StoreSources layers;
@@ -51,8 +43,12 @@ final class Refresher {
         this.scope = scope;
     }
 
-    /** Makes a step. At start-up an undefined placeholder is left to whoever reads it, as in application.yml. */
-    Outcome apply(Step whole, boolean starting) {
+    /**
+     * Makes a step. At start-up an undefined placeholder is left to whoever reads it, as in application.yml.
+     *
+     * @return the properties whose value in the environment differs
+     */
+    Map<String, Values> apply(Step whole, boolean starting) {
         Map<String, Values> changes = changesOf(whole);
         Step step = new Step(
                 whole.from(),
@@ -66,7 +62,8 @@ final class Refresher {
         Map<Dependent, Runnable> updates = new LinkedHashMap<>();
         prepare(step, updates, Refresher::refuse);
         try {
-            return new Outcome(changes, commit(step, updates, Refresher::refuse));
+            commit(step, updates, Refresher::refuse);
+            return changes;
         } catch (Refusal refusal) {
             // A setter or a constructor objected, which no trial can foresee without running it.
             commit(
@@ -150,7 +147,7 @@ final class Refresher {
         return layers.seeing(step.to(), () -> reads.recording(dependent, () -> dependent.prepare(step.from())));
     }
 
-    private List<String> commit(Step step, Map<Dependent, Runnable> updates, Consumer<Refusal> onRefusal) {
+    private void commit(Step step, Map<Dependent, Runnable> updates, Consumer<Refusal> onRefusal) {
         layers.swap(step.to());
         // Whoever first read one of the names since the trial may have got the old value.
         prepare(step, updates, onRefusal);
@@ -170,7 +167,6 @@ final class Refresher {
             Set<String> involved = scope instanceof TargetedRefreshScope targeted ? targeted.readsOf(bean) : Set.of();
             guarded(step, bean, involved, onRefusal, () -> beanFactory.getBean(bean));
         }
-        return retired;
     }
 
     /** The changed beans, and all that may have taken something from them. */

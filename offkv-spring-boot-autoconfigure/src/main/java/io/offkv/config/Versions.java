@@ -139,7 +139,9 @@ final class Versions {
 
     private static @Nullable Property property(
             Place place, NavigableMap<String, Entry> entries, @Nullable Entry entry) {
-        return entry == null || Version.isFolder(entries, entry)
+        return entry == null
+                        || Version.isFolder(entries, entry)
+                        || (entry.size() == 0 && EmptyFolders.isBoundByBootItself(place.propertyName(entry.key())))
                 ? null
                 : new Property(
                         place.propertyName(entry.key()),

@@ -92,6 +92,18 @@ class LayersTest {
     }
 
     @Test
+    void aFolderThatWasEmptiedDoesNotStopTheNextStart() {
+        shop.write(
+                        "spring/main/banner-mode=off",
+                        "spring/cloud/refresh/enabled=true",
+                        "logging/level/a/b=info",
+                        "greeting=kept")
+                .write("spring/main/banner-mode", "spring/cloud/refresh/enabled", "logging/level/a/b");
+
+        assertThat(shop.start(Greeter.class).bean(Greeter.class).greeting).isEqualTo("kept");
+    }
+
+    @Test
     void aListComesWholeFromTheHighestLayerThatHasIt() {
         shop.write("/config/application/hosts/0=a", "/config/application/hosts/1=b")
                 .start()

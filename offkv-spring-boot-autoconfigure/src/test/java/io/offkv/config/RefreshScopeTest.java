@@ -3,6 +3,7 @@ package io.offkv.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.annotation.PreDestroy;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -124,15 +125,41 @@ class RefreshScopeTest {
 
     @Test
     void otherBeansAreLeftAlone() {
-        shop.write("app/text=0")
-                .with("alias=fixed")
-                .start(Ways.class, Settings.class, Between.class)
-                .write("unrelated=1")
-                .write("alias=new");
+        shop.write("app/text=0").with("alias=fixed").start(Ways.class, Settings.class, Between.class);
+        List<String> others = List.of("argument", "direct", "onFirstCall", "properties", "live", "otherScoped");
+        List<Object> before = instances(others);
 
-        assertThat(shop.events(RefreshScopeRefreshedEvent.class))
-                .extracting(RefreshScopeRefreshedEvent::getName)
-                .containsExactlyInAnyOrder("scopedTarget.nested", "scopedTarget.lookedUp");
+        shop.write("unrelated=1").write("alias=new");
+
+        assertThat(memo("nested")).isEqualTo("new");
+        assertThat(instances(others)).isEqualTo(before);
+        assertThat(shop.events(RefreshScopeRefreshedEvent.class)).hasSize(2);
+    }
+
+    private List<Object> instances(List<String> names) {
+        return names.stream()
+                .map(name -> shop.context.getBean("scopedTarget." + name))
+                .toList();
+    }
+
+    @RefreshScope
+    @ConfigurationProperties("flags")
+    static class Flags {
+        private final Map<String, Boolean> on = new HashMap<>();
+
+        public Map<String, Boolean> getOn() {
+            return on;
+        }
+    }
+
+    @Test
+    void scopedPropertiesAreCheckedAndBoundAnew() {
+        shop.start(Flags.class)
+                .write("flags/on/a=true")
+                .write("flags/on/b=perhaps")
+                .write("flags/on/c=false");
+
+        assertThat(shop.bean(Flags.class).getOn()).isEqualTo(Map.of("a", true, "c", false));
     }
 
     static class Listings {
