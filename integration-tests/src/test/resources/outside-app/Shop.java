@@ -31,6 +31,12 @@ public class Shop {
                 + discovery.getInstances("sample").stream().map(ServiceInstance::getPort).sorted().toList());
     }
 
+    /** Off until the store gives it a schedule. */
+    @Scheduled(cron = "${reminder:-}")
+    void remind() {
+        System.out.println("Reminding");
+    }
+
     @LeaderOnly
     @Scheduled(fixedDelay = 50)
     void job() {

@@ -84,6 +84,11 @@ class OutsideAppTest {
         String prefix = TestStore.freshPrefix();
         try (Shop first = start(variant, cluster.url(prefix));
                 Shop second = start(otherVariant, cluster.url(prefix))) {
+            first.process.awaitOutput("Started ");
+            second.process.awaitOutput("Started ");
+            cluster.nativePut(prefix + "/config/sample/reminder", "* * * * * *");
+            first.process.awaitOutput("Reminding");
+            second.process.awaitOutput("Reminding");
             MainJob.run(first, second, greeting -> cluster.nativePut(prefix + "/config/sample/greeting", greeting));
         }
     }
