@@ -9,6 +9,7 @@ import io.offkv.kv.WatchEvent;
 import io.offkv.kv.WatchListener;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -96,13 +97,18 @@ final class Lookout {
         });
     }
 
-    /** Both keys are in one watch, so a queue erased as a whole is never taken for a release. */
+    /**
+     * The next in line watches its own key too, so it can tell a release from an erased queue with no further read.
+     * Others do not, since a store may serve two keys by watching all that lie between them.
+     */
     private void watch(Ticket ticket, Place blocker) {
         long id = beginInquiry();
+        boolean nextInLine = view.first().equals(Optional.of(blocker));
+        List<String> keys = nextInLine ? List.of(blocker.key(), ticket.key) : List.of(blocker.key());
         WatchListener listener = new WatchListener() {
             @Override
             public void onChange(WatchEvent event) {
-                line.run(() -> answer(id, () -> seen(ticket, blocker, event.snapshot())));
+                line.run(() -> answer(id, () -> seen(ticket, blocker, nextInLine, event.snapshot())));
             }
 
             @Override
@@ -118,21 +124,21 @@ final class Lookout {
             }
         };
         try {
-            watch = line.lines.client.watch(List.of(blocker.key(), ticket.key), listener);
+            watch = line.lines.client.watch(keys, listener);
         } catch (KvException e) {
             listener.onError(e);
         }
     }
 
-    private void seen(Ticket ticket, Place blocker, Snapshot both) {
+    private void seen(Ticket ticket, Place blocker, boolean nextInLine, Snapshot watched) {
         line.succeeded();
-        if (!both.entries().containsKey(ticket.key)) {
+        if (nextInLine && !watched.entries().containsKey(ticket.key)) {
             line.lose(ticket);
-        } else if (both.entries().containsKey(blocker.key())) {
+        } else if (watched.entries().containsKey(blocker.key())) {
             blocked = true;
         } else {
             view.forget(blocker);
-            if (!promoteIfClear(ticket)) {
+            if (!nextInLine || !promoteIfClear(ticket)) {
                 endInquiry();
                 askWhoHadTurn(ticket);
             }
@@ -140,7 +146,12 @@ final class Lookout {
     }
 
     private void askWhoHadTurn(Ticket ticket) {
-        ask(ticket, line.lines.async.find(folder), found -> {
+        CompletableFuture<Boolean> stillQueued = line.lines.async.exists(ticket.key);
+        ask(ticket, line.lines.async.find(folder).thenCombine(stillQueued, (found, queued) -> found), found -> {
+            if (!stillQueued.join()) {
+                line.lose(ticket);
+                return;
+            }
             found.map(Entry::text)
                     .filter(text -> text.matches("[0-9]{1,18}"))
                     .map(Long::parseLong)

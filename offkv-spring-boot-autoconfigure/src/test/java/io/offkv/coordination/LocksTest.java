@@ -198,7 +198,8 @@ class LocksTest {
         }
 
         assertThat(wholeReads).hasValue(0);
-        assertThat(calls).hasValueLessThanOrEqualTo(3 * (waiters + 1));
+        // Two reads of one key, the release, and the try at erasing the folder.
+        assertThat(calls).hasValueLessThanOrEqualTo(4 * (waiters + 1));
         processes.forEach(Lines::close);
     }
 
