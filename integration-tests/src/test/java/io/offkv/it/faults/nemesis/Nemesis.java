@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,15 +33,16 @@ public final class Nemesis {
             throws InterruptedException, ExecutionException {
         Nemesis nemesis = new Nemesis(duration);
         Random seeds = new Random(seed);
-        List<Callable<Void>> work = new ArrayList<>();
-        for (Lane lane : lanes) {
-            Random random = new Random(seeds.nextLong());
-            work.add(() -> nemesis.drive(lane, kinds, random));
-        }
         ExecutorService threads = Executors.newCachedThreadPool();
+        CompletionService<Void> running = new ExecutorCompletionService<>(threads);
         try {
-            for (Future<Void> lane : threads.invokeAll(work)) {
-                lane.get();
+            for (Lane lane : lanes) {
+                Random random = new Random(seeds.nextLong());
+                var unused = running.submit(() -> nemesis.drive(lane, kinds, random));
+            }
+            // In the order in which they end, so that a lane that fails stops a long round at once.
+            for (int i = 0; i < lanes.size(); i++) {
+                running.take().get();
             }
         } finally {
             threads.shutdownNow();
