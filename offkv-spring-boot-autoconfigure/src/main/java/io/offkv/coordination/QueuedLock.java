@@ -56,7 +56,8 @@ final class QueuedLock implements FencedLock {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        return take(true, seat -> Waits.forTurn(seat, unit.toNanos(time)));
+        long began = System.nanoTime();
+        return take(true, seat -> Waits.forTurn(seat, unit.toNanos(time), began));
     }
 
     @Override

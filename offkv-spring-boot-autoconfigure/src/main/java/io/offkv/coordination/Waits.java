@@ -22,8 +22,9 @@ final class Waits {
         return true;
     }
 
-    static boolean forTurn(Seat seat, long nanos) throws InterruptedException {
-        if (!completes(seat.granted, nanos)) {
+    /** Counts from {@code began}, since joining the line can make a thread do the line's work first. */
+    static boolean forTurn(Seat seat, long nanos, long began) throws InterruptedException {
+        if (!completes(seat.granted, Math.max(0, nanos) - (System.nanoTime() - began))) {
             completes(seat.answered, nanos <= 0 ? Long.MAX_VALUE : LEAST_NANOS - nanos);
         }
         return verdict(seat);
