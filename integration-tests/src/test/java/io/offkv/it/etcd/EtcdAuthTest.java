@@ -129,15 +129,15 @@ class EtcdAuthTest {
     void theDocumentedRightsSufficeForAWholeApp() {
         user(
                 "shop",
-                "read --prefix /p/config",
-                "readwrite --prefix /p/services",
-                "readwrite --prefix /p/leaders",
-                "readwrite --prefix /p/locks",
-                "readwrite --prefix /p/fleet");
+                "read --prefix /p/app/config",
+                "readwrite --prefix /p/app/services",
+                "readwrite --prefix /p/app/leaders",
+                "readwrite --prefix /p/app/locks",
+                "readwrite --prefix /p/app/fleet");
 
-        new WholeApp(etcd.url("/p"))
+        new WholeApp(etcd.url("/p/app"))
                 .withUser("shop", PASSWORD)
-                .assertEveryFeatureWorks(greeting -> root.put("/config/shop/greeting", greeting));
+                .assertEveryFeatureWorks(greeting -> root.put("/app/config/shop/greeting", greeting));
     }
 
     @Test
