@@ -1,6 +1,7 @@
 package io.offkv.coordination;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.offkv.kv.Entry;
 import io.offkv.kv.KvException;
@@ -24,19 +25,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Does a line's writes, one commit at a time, with all that is due in each.
  *
- * <p>A process that enters a queue gives the folder a new version. So one that has been alone since some version can
- * erase the folder together with its place, and a free lock costs two commits and leaves nothing.
+ * <p>A process that enters a queue gives the folder a new version. So one that makes the folder, or finds it at the
+ * version at which it was alone there, has the lock with that commit.
  */
 final class Clerk {
 
     /** Callers that must wait for another of this process in any case are collected for this long, to share a ticket. */
     private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    /** A folder stays this long for this process's next turn. Any other process is quicker to find none. */
+    private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     /** Leaves room for the folder's step and the new place's. */
     private static final int MOST_TICKETS = Limits.PORTABLE.steps() - 2;
 
     private final Line line;
     private boolean busy;
+    private boolean untidy;
+    private boolean lingering;
     private int tidying;
     private @Nullable Future<?> gathering;
     private boolean gathered;
@@ -50,7 +56,7 @@ final class Clerk {
     }
 
     boolean isIdle() {
-        return !busy && tidying == 0;
+        return !busy && !untidy && tidying == 0;
     }
 
     void saw(Snapshot queue) {
@@ -58,40 +64,40 @@ final class Clerk {
         aloneAt = line.lines.brief && folder != null && queue.size() == 2 ? folder.version() : 0;
     }
 
+    /** A place that is given up for lost may still be in the store, where nobody may pass it. */
+    void lostTrack() {
+        aloneAt = 0;
+    }
+
     void advance() {
+        if (!busy) {
+            writeWhatIsDue();
+        }
         if (line.arrivals.isEmpty() && gathering != null) {
             gathering.cancel(false);
             gathering = null;
             gathered = false;
+        } else if (!line.arrivals.isEmpty() && gathering == null) {
+            gathering = line.after(GATHER_NANOS, () -> gathered = gathering != null);
         }
-        if (busy) {
-            return;
-        }
+    }
+
+    private void writeWhatIsDue() {
         List<Ticket> due = Stream.concat(
                         line.leaving.stream(), line.front.stream().filter(ticket -> ticket.departing != null))
                 .limit(MOST_TICKETS)
                 .toList();
-        if (line.arrivals.isEmpty()) {
-            if (!due.isEmpty()) {
-                release(due);
-            }
-        } else if (!due.isEmpty() || gathered || !mustWaitHere(line.arrivals.first())) {
+        if (!line.arrivals.isEmpty() && (gathered || !mustWaitHere(line.arrivals.first()))) {
             join(due);
-        } else if (gathering == null) {
-            gathering = line.after(GATHER_NANOS, () -> gathered = gathering != null);
+        } else if (!due.isEmpty()) {
+            amend(due, null);
+        } else if (untidy && !staysOn()) {
+            tidy();
         }
     }
 
     private boolean mustWaitHere(Seat seat) {
         return !line.waiting.isEmpty() || line.front.stream().anyMatch(ticket -> ticket.excludes(seat));
-    }
-
-    private void release(List<Ticket> due) {
-        if (aloneAt != 0 && due.size() == 1 && staying().findAny().isEmpty()) {
-            eraseFolder(due.get(0));
-        } else {
-            amend(due, null);
-        }
     }
 
     private void join(List<Ticket> due) {
@@ -115,22 +121,27 @@ final class Clerk {
         }
         if (line.lines.brief && !folderExists) {
             folderExists = true;
-            createFolder(ticket);
+            enterIfFree(Txn.begin().create(line.folder, ""), holdsNoOther(ticket), ticket);
+        } else if (aloneAt != 0 && due.isEmpty() && !staysOn()) {
+            enterIfFree(Txn.begin().check(line.folder, aloneAt).set(line.folder, ""), completedFuture(true), ticket);
         } else {
             amend(due, ticket);
         }
     }
 
-    private void createFolder(Ticket ticket) {
-        // Native tools can erase a folder's own key and leave its children, so a missing folder proves too little.
-        CompletableFuture<Boolean> empty = line.lines
+    /** Native tools can erase a folder's own key and leave its children, so a missing folder proves too little. */
+    private CompletableFuture<Boolean> holdsNoOther(Ticket ticket) {
+        return line.lines
                 .async
                 .children(line.folder)
                 .handle((keys, error) -> error == null
                         ? keys.stream().allMatch(ticket.key::equals)
                         : Futures.unwrap(error) instanceof NoEntryException);
+    }
+
+    private void enterIfFree(Txn proof, CompletableFuture<Boolean> empty, Ticket ticket) {
         send(
-                commit(Txn.begin().create(line.folder, ""), ticket).thenCombine(empty, (version, alone) -> version),
+                commit(proof, ticket).thenCombine(empty, (version, alone) -> version),
                 version -> {
                     line.placed(ticket, version);
                     if (empty.join()) {
@@ -143,22 +154,6 @@ final class Clerk {
                         line.lose(ticket);
                     } else {
                         failed(List.of(), ticket, error);
-                    }
-                });
-    }
-
-    private void eraseFolder(Ticket ticket) {
-        Txn txn = Txn.begin().check(line.folder, aloneAt).check(ticket.key, 0).erase(line.folder);
-        aloneAt = 0;
-        send(
-                commit(txn, null),
-                version -> {
-                    folderExists = false;
-                    erased(ticket);
-                },
-                error -> {
-                    if (!(error instanceof TxnFailedException)) {
-                        failed(List.of(ticket), null, error);
                     }
                 });
     }
@@ -179,7 +174,9 @@ final class Clerk {
                 hadTurn = Math.max(hadTurn, ticket.createdVersion);
             }
         }
-        if (hadTurn != 0) {
+        // Whoever has come since this place was alone knows that nobody is ahead of it.
+        boolean leavesAlone = aloneAt != 0 && joining == null && due.size() == 1 && !staysOn();
+        if (hadTurn != 0 && !leavesAlone) {
             txn = txn.put(line.folder, Long.toString(hadTurn));
             aloneAt = 0;
         } else if (joining != null && due.isEmpty()) {
@@ -193,7 +190,7 @@ final class Clerk {
                 if (joining != null) {
                     line.lose(joining);
                 }
-                tidy();
+                untidy = line.lines.brief;
             } else if (error instanceof TxnFailedException refusal
                     && refusal.reason() == TxnFailedException.Reason.NO_PARENT
                     && joining != null) {
@@ -218,7 +215,7 @@ final class Clerk {
         if (joining != null) {
             line.placed(joining, version);
         }
-        tidy();
+        untidy = line.lines.brief;
     }
 
     private void erased(Ticket ticket) {
@@ -228,12 +225,19 @@ final class Clerk {
     }
 
     private void tidy() {
-        if (line.lines.brief
-                && line.arrivals.isEmpty()
-                && line.leaving.isEmpty()
-                && staying().findAny().isEmpty()) {
+        if (aloneAt == 0 || line.lines.isClosed()) {
+            untidy = false;
             tidying++;
             line.when(line.lines.async.eraseIfEmpty(line.folder), erased -> tidying--, leftToSweeper -> tidying--);
+        } else if (!lingering) {
+            lingering = true;
+            long leftAt = aloneAt;
+            var unused = line.after(LINGER_NANOS, () -> {
+                lingering = false;
+                if (aloneAt == leftAt) {
+                    aloneAt = 0;
+                }
+            });
         }
     }
 
@@ -303,6 +307,10 @@ final class Clerk {
                     busy = false;
                     onError.accept(error);
                 });
+    }
+
+    private boolean staysOn() {
+        return !line.front.isEmpty() || !line.waiting.isEmpty();
     }
 
     private Stream<Ticket> staying() {

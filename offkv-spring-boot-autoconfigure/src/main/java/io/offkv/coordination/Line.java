@@ -169,6 +169,7 @@ final class Line {
     /** Forgets a ticket that the store does not have, or is about to drop. Those who still waited queue again. */
     void lose(Ticket ticket) {
         takeOut(ticket);
+        clerk.lostTrack();
         ticket.tellDeparting(ticket.mayBeErased);
         for (Seat seat : ticket.seats) {
             if (seat.hasHadTurn()) {

@@ -141,6 +141,21 @@ class LocksTest {
     }
 
     @Test
+    void aProcessThatWasAloneDoesNotPassOneThatCameSince() {
+        FencedLock ours = locks.get("a");
+        FencedLock theirs = others.get("a");
+        for (int round = 0; round < 200; round++) {
+            ours.lock();
+            ours.unlock();
+            theirs.lock();
+            assertThat(ours.tryLock()).isFalse();
+            theirs.unlock();
+        }
+
+        await().until(() -> client.children("/locks").isEmpty());
+    }
+
+    @Test
     void theFolderOfACrashedHolderIsSweptAndOthersStay() {
         client.put("/locks/crashed", "");
         others.get("held").lock();

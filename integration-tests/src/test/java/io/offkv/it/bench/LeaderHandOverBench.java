@@ -35,8 +35,8 @@ import org.springframework.integration.support.leader.LockRegistryLeaderInitiato
 /** From a leader's going until its waiting successor is told that it leads. */
 class LeaderHandOverBench {
 
-    private static final int WARM_UPS = 200;
-    private static final int ROUNDS = 60;
+    private static final int WARM_UPS = 1500;
+    private static final int ROUNDS = 40;
 
     /** etcd takes up to 100 ms to bring a watch from a past revision, as its own elections use, up to date. */
     private static final long SETTLE_MILLIS = 120;
@@ -61,7 +61,7 @@ class LeaderHandOverBench {
         void handOver(int round) throws Exception {
             CompletableFuture<Long> granted = new CompletableFuture<>();
             Samples.Work next = entrants.get(round & 1).enter(() -> granted.complete(System.nanoTime()));
-            Thread.sleep(round < 0 ? 5 : SETTLE_MILLIS);
+            Thread.sleep(round < 0 ? 2 : SETTLE_MILLIS);
             long began = System.nanoTime();
             withdrawal.run();
             long elapsed = granted.get(1, TimeUnit.MINUTES) - began;

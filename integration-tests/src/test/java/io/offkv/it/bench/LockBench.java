@@ -29,31 +29,27 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Turns a second at one lock, and how a hand-off's cost depends on the length of the queue. */
 class LockBench {
 
-    private static final int WARM_UPS = 5;
+    private static final int WARM_UPS = 10;
     private static final int ROUNDS = 5;
     private static final int ROUND_MILLIS = 1000;
 
-    /** Two processes of one library. */
-    private static final class Pair implements AutoCloseable {
+    /** Processes of one library. */
+    private static final class Team implements AutoCloseable {
 
-        final String library;
         private final List<Child> processes = new ArrayList<>();
         private int rounds;
 
-        Pair(String library, Object address) {
-            this.library = library;
-            for (int i = 0; i < 2; i++) {
+        Team(String library, Object address, int size) {
+            for (int i = 0; i < size; i++) {
                 processes.add(Jvm.of(LockContender.class).optimized().start(library, address.toString()));
                 processes.get(i).awaitOutput("READY");
             }
         }
 
-        /** Adds each process's turns to its element, for as many processes as there are elements. */
+        /** Adds each process's turns to its element. */
         void round(int threads, long[] turns) {
             int round = ++rounds;
-            processes.stream()
-                    .limit(turns.length)
-                    .forEach(process -> process.send(round + " " + threads + " " + ROUND_MILLIS));
+            processes.forEach(process -> process.send(round + " " + threads + " " + ROUND_MILLIS));
             for (int i = 0; i < turns.length; i++) {
                 processes.get(i).awaitOutput(" in round " + round + ";");
                 turns[i] += Pattern.compile("(\\d+) in round " + round + ";")
@@ -70,28 +66,21 @@ class LockBench {
         }
     }
 
-    /** The peer for etcd and Consul, which have none of their own here, is Curator on ZooKeeper. */
     @ParameterizedTest
     @MethodSource("io.offkv.it.kit.TestStore#real")
-    void turnsASecond(TestStore store) {
-        try (Pair ours = new Pair("offkv", store.freshUrl());
-                Pair theirs = store == TestStore.POSTGRES
-                        ? new Pair(
-                                "Spring Integration JDBC",
-                                store.shared().ports().get(0))
-                        : new Pair(
-                                "InterProcessMutex",
-                                TestStore.ZOOKEEPER.shared().ports().get(0))) {
-            String peer =
-                    theirs.library + (store == TestStore.ETCD || store == TestStore.CONSUL ? " on ZooKeeper" : "");
-            long[][] contended = race(ours, theirs, 2, 16);
-            Report.rate(
-                    store + " lock, 2 processes of 16 threads", perSecond(contended[0]), peer, perSecond(contended[1]));
-            Report.alone(store + " lock, the smaller process's share", "%", smallerShare(contended[0]));
-            Report.alone(store + " lock, the smaller process's share with " + peer, "%", smallerShare(contended[1]));
-            long[][] alone = race(ours, theirs, 1, 1);
-            Report.rate(store + " lock, uncontended", perSecond(alone[0]), peer, perSecond(alone[1]));
-        }
+    void contended(TestStore store) {
+        long[][] turns = race(store, 2, 16);
+        String peer = peerOf(store);
+        Report.rate(store + " lock, 2 processes of 16 threads", perSecond(turns[0]), peer, perSecond(turns[1]));
+        Report.alone(store + " lock, the smaller process's share", "%", smallerShare(turns[0]));
+        Report.alone(store + " lock, the smaller process's share with " + peer, "%", smallerShare(turns[1]));
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.offkv.it.kit.TestStore#real")
+    void uncontended(TestStore store) {
+        long[][] turns = race(store, 1, 1);
+        Report.rate(store + " lock, uncontended", perSecond(turns[0]), peerOf(store), perSecond(turns[1]));
     }
 
     @ParameterizedTest
@@ -144,11 +133,25 @@ class LockBench {
         processes.forEach(Locks::close);
     }
 
-    private static long[][] race(Pair ours, Pair theirs, int processes, int threads) {
+    private static String peerOf(TestStore store) {
+        return switch (store) {
+            case POSTGRES -> "Spring Integration JDBC";
+            case ZOOKEEPER -> "InterProcessMutex";
+            default -> "InterProcessMutex on ZooKeeper";
+        };
+    }
+
+    /** The turns of each of offkv's processes, and of each of the peer's. */
+    private static long[][] race(TestStore store, int processes, int threads) {
+        boolean jdbc = store == TestStore.POSTGRES;
+        int peersPort = (jdbc ? store : TestStore.ZOOKEEPER).shared().ports().get(0);
         long[][] turns = new long[2][processes];
-        for (int round = -WARM_UPS; round < ROUNDS; round++) {
-            ours.round(threads, round < 0 ? new long[processes] : turns[0]);
-            theirs.round(threads, round < 0 ? new long[processes] : turns[1]);
+        try (Team ours = new Team("offkv", store.freshUrl(), processes);
+                Team theirs = new Team(jdbc ? "JdbcLockRegistry" : "InterProcessMutex", peersPort, processes)) {
+            for (int round = -WARM_UPS; round < ROUNDS; round++) {
+                ours.round(threads, round < 0 ? new long[processes] : turns[0]);
+                theirs.round(threads, round < 0 ? new long[processes] : turns[1]);
+            }
         }
         return turns;
     }
