@@ -36,7 +36,12 @@ class PostgresBesideEtcdBench {
     void start() throws Exception {
         postgres = clients(TestStore.POSTGRES);
         etcd = clients(TestStore.ETCD);
-        Throughput.warmUp(Duration.ofSeconds(5), writes(postgres, 16, 1), writes(etcd, 16, 1));
+        Throughput.warmUp(
+                Duration.ofSeconds(6),
+                writes(postgres, 16, 1),
+                writes(etcd, 16, 1),
+                writes(postgres, 1, 1),
+                writes(etcd, 1, 1));
     }
 
     @AfterAll

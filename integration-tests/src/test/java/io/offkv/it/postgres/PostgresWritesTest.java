@@ -74,6 +74,32 @@ class PostgresWritesTest extends DatabaseFixture {
                 .isEqualTo(1);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/a /b /leased", "/a /b /a", "/a /new /b"})
+    void waitingSetsEachGetARevisionOfTheirOwn(String keys) {
+        KvClient kv = db.client(db.settings().withTimeout(Duration.ofMinutes(10)));
+        kv.commit(Txn.begin().create("/a", "").create("/b", "").createLeased("/leased", ""));
+        Database.Sql operator = db.openTransaction();
+        CompletableFuture<Long> first = kv.async().set("/first", "x");
+        Eventually.holds(
+                () -> assertThat(db.connections("wait_event = 'advisory'")).isEqualTo(1));
+
+        List<String> order = List.of(keys.split(" "));
+        List<CompletableFuture<Long>> sets = IntStream.range(0, 3)
+                .mapToObj(i -> kv.async().set(order.get(i), "v" + i))
+                .toList();
+        operator.run("commit");
+
+        for (int i = 0; i < 3; i++) {
+            assertThat(sets.get(i).join()).isEqualTo(first.join() + 1 + i);
+            assertThat(kv.find(order.get(i), sets.get(i).join()).orElseThrow().text())
+                    .isEqualTo("v" + i);
+        }
+        assertThat(kv.tree("/").entries())
+                .isEqualTo(kv.tree("/", first.join() + 3).entries());
+        assertThat(kv.get("/leased").isLeased()).isTrue();
+    }
+
     @Test
     void aWriteThatTimesOutBehindAStuckOneIsNeverSent() {
         TcpProxy link = db.link();

@@ -142,7 +142,8 @@ class ZooKeeperSecurityTest {
         try (Cluster cluster = ZooKeeperCluster.withTls(port, authority, authority.issue("server", "IP:127.0.0.1"))) {
             String url = cluster.url(List.of(port), "");
             SSLContext good = authority.context(authority.loopback("client"));
-            try (KvClient kv = KvClient.open(KvSettings.of(url).withSslContext(good).withTimeout(Duration.ofSeconds(90)))) {
+            try (KvClient kv =
+                    KvClient.open(KvSettings.of(url).withSslContext(good).withTimeout(Duration.ofSeconds(90)))) {
                 new WholeApp(url)
                         .withTls(authority, authority.loopback("app"))
                         .assertEveryFeatureWorks(greeting -> kv.put("/config/shop/greeting", greeting));

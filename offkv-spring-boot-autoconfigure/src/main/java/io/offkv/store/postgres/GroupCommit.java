@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends all the writes that are waiting as one statement, so that they share a turn on the lock and a flush of the log.
- * It has a thread of its own: an interrupt closes a connection, and one caller's must not blur the others' outcomes.
+ * A blocking caller that finds nobody writing sends its own, and a thread does the rest.
  */
 final class GroupCommit {
 
@@ -55,20 +55,53 @@ final class GroupCommit {
         this.lockWait = options.timeout.dividedBy(10);
     }
 
-    synchronized CompletableFuture<Outcome> submit(Write write) {
-        if (thread.isShutdown()) {
-            return failedFuture(new ClientClosedException());
-        }
-        if (isLate(write)) {
-            return failedFuture(unsent());
-        }
-        waiting.add(write);
-        if (!draining) {
+    CompletableFuture<Outcome> submit(Write write) {
+        Session session;
+        synchronized (this) {
+            if (thread.isShutdown()) {
+                return failedFuture(new ClientClosedException());
+            }
+            if (isLate(write)) {
+                return failedFuture(unsent());
+            }
+            session = !draining && write.call().mayBlock() ? sessionForCaller() : null;
+            if (session == null) {
+                waiting.add(write);
+                sweepSoon();
+                if (!draining) {
+                    thread.execute(this::drain);
+                }
+            }
             draining = true;
-            thread.execute(this::drain);
         }
-        sweepSoon();
+        if (session != null) {
+            sendAlone(write, session);
+        }
         return write.outcome();
+    }
+
+    /** Connecting is left to the thread: no deadline can end the look-up of a host name. */
+    private @Nullable Session sessionForCaller() {
+        Session session = pool.takeIdle();
+        if (session == null || session.survivesInterrupts()) {
+            return session;
+        }
+        pool.giveBack(session);
+        return null;
+    }
+
+    private void sendAlone(Write write, Session session) {
+        Batch batch = new Batch();
+        batch.add(write);
+        try {
+            send(batch, session);
+        } finally {
+            synchronized (this) {
+                if (keepDraining() && !thread.isShutdown()) {
+                    thread.execute(this::drain);
+                }
+            }
+        }
     }
 
     private void drain() {

@@ -101,6 +101,10 @@ final class Session implements AutoCloseable {
         behindPooler = true;
     }
 
+    boolean survivesInterrupts() {
+        return wire.isSteady();
+    }
+
     boolean hasTimedOut() {
         return timedOut;
     }

@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
-import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -34,6 +32,7 @@ final class Wire {
     private final Options options;
     private final boolean forListening;
     private volatile @Nullable Socket socket;
+    private volatile @Nullable SteadySocket steady;
     private volatile boolean cut;
 
     Wire(Options options, boolean forListening) {
@@ -62,19 +61,13 @@ final class Wire {
 
     /** For an idle connection, to which a server says nothing but goodbye. Does not wait. */
     boolean hasHungUp() {
-        Socket present = socket;
-        SocketChannel channel = present == null ? null : present.getChannel();
-        if (channel == null) {
-            return false;
-        }
-        try {
-            channel.configureBlocking(false);
-            int read = channel.read(ByteBuffer.allocate(1));
-            channel.configureBlocking(true);
-            return read != 0;
-        } catch (IOException reset) {
-            return true;
-        }
+        SteadySocket present = steady;
+        return present != null && present.hasHungUp();
+    }
+
+    /** Whether an interrupt of the thread that uses it does no harm. */
+    boolean isSteady() {
+        return steady != null;
     }
 
     void cut() {
@@ -91,9 +84,9 @@ final class Wire {
 
     private Socket newSocket() throws IOException {
         // A channel cannot go through a SOCKS proxy.
-        Socket made = forListening || System.getProperty("socksProxyHost") != null
-                ? new PromptSocket()
-                : SocketChannel.open().socket();
+        SteadySocket channel = forListening || System.getProperty("socksProxyHost") != null ? null : new SteadySocket();
+        Socket made = channel == null ? new PromptSocket() : new Socket(channel) {};
+        steady = channel;
         socket = made;
         if (cut) {
             made.close();

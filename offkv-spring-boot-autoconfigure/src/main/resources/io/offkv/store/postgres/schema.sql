@@ -241,6 +241,19 @@ begin
         kind = 'PUT' or left(path, -strpos(reverse(path), '/')) = prefix, rev);
 end $$;
 
+-- If the keys all differ and all exist, when no rule can refuse a write, gives each its value under the revision
+-- base + its index. Otherwise does nothing, and returns false. One statement for all costs little more than one for one.
+create function offkv.overwrite(paths text[], contents bytea[], base bigint) returns boolean language plpgsql as $$
+begin
+    with written as (
+        update offkv.entry set value = contents[i], revision = base + i
+        from generate_subscripts(paths, 1) i
+        where key = paths[i] and (select count(*) from offkv.entry where key = any (paths)) = cardinality(paths)
+        returning key, revision, created, lease is not null, value)
+    insert into offkv.history (key, revision, created, leased, value) select * from written;
+    return found;
+end $$;
+
 -- A step typed by an operator. All of one SQL transaction share a revision.
 create function offkv.apply_by_hand(kind text, path text, content bytea) returns bigint language plpgsql as $$
 declare
@@ -340,6 +353,13 @@ declare
     first     integer := 1;
     writes    boolean;
 begin
+    if cardinality(sizes) > 1 and sizes <@ '{1}' and kinds <@ '{SET,UPDATE,PUT}' then
+        if offkv.overwrite(paths, contents, published) then
+            unused := offkv.publish(published + cardinality(sizes));
+            return query select generate_series(published + 1, published + cardinality(sizes)), 0, null::text;
+            return;
+        end if;
+    end if;
     rev := published + 1;
     for t in 1 .. cardinality(sizes) loop
         if sizes[t] = 1 and holders[t] is null then
