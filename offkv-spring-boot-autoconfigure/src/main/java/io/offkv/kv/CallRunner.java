@@ -6,6 +6,7 @@ import io.offkv.kv.spi.Futures;
 import io.offkv.kv.spi.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +32,7 @@ final class CallRunner {
     private final Duration timeout;
     private final ExecutorService callbacks = Threads.workStealing("callback");
     private final Set<Run<?>> pending = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean alarmSet = new AtomicBoolean();
     private final List<CallObserver> observers = new CopyOnWriteArrayList<>();
 
     CallRunner(Engine engine, Duration timeout) {
@@ -45,7 +47,7 @@ final class CallRunner {
         try {
             while (true) {
                 try {
-                    return run.result.get(run.call.remainingNanos() + GRACE_NANOS, TimeUnit.NANOSECONDS);
+                    return run.result.get(Math.max(GRACE_NANOS, run.nanosUntilOverdue()), TimeUnit.NANOSECONDS);
                 } catch (InterruptedException e) {
                     interrupted = true;
                 } catch (TimeoutException e) {
@@ -67,13 +69,31 @@ final class CallRunner {
         if (run.result.isDone()) {
             return run.result;
         }
-        Future<?> deadline = engine.cancellableAfter(run.call.remainingNanos() + GRACE_NANOS, run::giveUp);
+        setAlarm();
         CompletableFuture<T> handed = new CompletableFuture<>();
-        Futures.onEnd(run.result, () -> {
-            deadline.cancel(false);
-            handOver(() -> Futures.onDone(run.result, handed::complete, handed::completeExceptionally));
-        });
+        Futures.onDone(
+                run.result,
+                value -> handOver(() -> handed.complete(value)),
+                error -> handOver(() -> handed.completeExceptionally(error)));
         return handed;
+    }
+
+    /** Calls fall due in the order that they began, so one alarm serves all. One each would wake the timer each time. */
+    private void setAlarm() {
+        while (!alarmSet.get() && !pending.isEmpty() && alarmSet.compareAndSet(false, true)) {
+            OptionalLong first = pending.stream().mapToLong(Run::nanosUntilOverdue).min();
+            if (first.isPresent()) {
+                engine.after(Math.max(first.getAsLong(), GRACE_NANOS / 4), this::endOverdue);
+            } else {
+                alarmSet.set(false);
+            }
+        }
+    }
+
+    private void endOverdue() {
+        pending.stream().filter(run -> run.nanosUntilOverdue() <= 0).forEach(Run::giveUp);
+        alarmSet.set(false);
+        setAlarm();
     }
 
     private void handOver(Runnable completion) {
@@ -107,6 +127,10 @@ final class CallRunner {
         Run(Operation<T> operation, Call call) {
             this.operation = operation;
             this.call = call;
+        }
+
+        long nanosUntilOverdue() {
+            return began + timeout.toNanos() + GRACE_NANOS - System.nanoTime();
         }
 
         void start() {
