@@ -13,7 +13,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -81,7 +80,8 @@ final class CallRunner {
     /** Calls fall due in the order that they began, so one alarm serves all. One each would wake the timer each time. */
     private void setAlarm() {
         while (!alarmSet.get() && !pending.isEmpty() && alarmSet.compareAndSet(false, true)) {
-            OptionalLong first = pending.stream().mapToLong(Run::nanosUntilOverdue).min();
+            OptionalLong first =
+                    pending.stream().mapToLong(Run::nanosUntilOverdue).min();
             if (first.isPresent()) {
                 engine.after(Math.max(first.getAsLong(), GRACE_NANOS / 4), this::endOverdue);
             } else {

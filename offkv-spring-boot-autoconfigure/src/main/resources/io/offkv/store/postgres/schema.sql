@@ -94,6 +94,14 @@ create function offkv.commit_durably() returns text language sql as $$
     select case when current_setting('synchronous_commit') = 'off' then set_config('synchronous_commit', 'on', true) end
 $$;
 
+-- The planner settings of the end of this file, for the rest of the transaction. A client's own sessions have them
+-- already, and looking costs far less than setting them for each call.
+create function offkv.plan_by_index() returns text language sql as $$
+    select case when current_setting('enable_seqscan') = 'on' then concat(
+        set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true),
+        set_config('enable_bitmapscan', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)) end
+$$;
+
 -- Without a time to wait, the session's own lock_timeout holds.
 create function offkv.lock_writes(wait_ms integer) returns text language sql as $$
     select concat(
@@ -348,6 +356,7 @@ create function offkv.apply(
     kinds text[], paths text[], contents bytea[], versions bigint[])
     returns table (rev bigint, step integer, refusal text) language plpgsql security definer as $$
 declare
+    planner   text := offkv.plan_by_index();
     unused    text := offkv.lock_writes(wait_ms);
     published bigint := offkv.erase_lapsed();
     first     integer := 1;
@@ -484,6 +493,7 @@ begin
             ' set enable_seqscan = off set enable_bitmapscan = off set plan_cache_mode = force_generic_plan', entry_point);
     end loop;
 end $$;
+alter function offkv.apply reset jit reset enable_seqscan reset enable_bitmapscan reset plan_cache_mode;
 
 -- These four do only what is due anyway, and still need the right to use the schema.
 revoke all on all functions in schema offkv from public;
