@@ -8,6 +8,7 @@ import io.offkv.it.kit.Jvm;
 import io.offkv.kv.KvClient;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -29,6 +30,9 @@ class ContextRestartTest {
             for (int round = 0; round < 3; round++) {
                 try (ConfigurableApplicationContext app = new WholeApp("mem://restart").start()) {
                     assertWorks(app, "started " + round);
+                    assertThat(app.getBeanNamesForType(Executor.class))
+                            .as("only Boot's own")
+                            .containsOnly("applicationTaskExecutor", "taskScheduler");
                     app.pause();
                     app.restart();
                     assertWorks(app, "resumed " + round);

@@ -31,7 +31,11 @@ record Sample(Child process, int port) implements MainJob.Copy {
                 Files.readString(TARGET.resolve("class-path.txt")).strip());
         String[] all = Stream.concat(
                         Stream.of(
-                                "--server.port=" + port, "--report.every=100ms", "--offkv.discovery.shutdown-delay=0"),
+                                "--server.port=" + port,
+                                "--report.every=100ms",
+                                // Takes effect when the tests run on Java 21 or later.
+                                "--spring.threads.virtual.enabled=true",
+                                "--offkv.discovery.shutdown-delay=0"),
                         Stream.of(args))
                 .toArray(String[]::new);
         return new Sample(

@@ -4,10 +4,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Prints a benchmark's rows and appends them to target/bench.tsv. A ratio above 1 is in offkv's favour. */
+/** Prints a benchmark's rows and keeps the latest of each in target/bench.tsv and bench.svg. A ratio above 1 is in offkv's favour. */
 public final class Report {
+
+    private static final String HEADER = "work\tunit\toffkv\tp99\tbeside\ttheirs\ttheir p99\tratio";
 
     private Report() {}
 
@@ -59,10 +62,11 @@ public final class Report {
         System.out.println("BENCH\t" + line);
         try {
             Path file = Path.of("target", "bench.tsv");
-            if (!Files.exists(file)) {
-                Files.writeString(file, "work\tunit\toffkv\tp99\tbeside\ttheirs\ttheir p99\tratio\n");
-            }
-            Files.writeString(file, line + "\n", StandardOpenOption.APPEND);
+            List<String> lines = new ArrayList<>(Files.exists(file) ? Files.readAllLines(file) : List.of(HEADER));
+            lines.removeIf(older -> older.startsWith(work + "\t") && older.contains("\t" + peer + "\t"));
+            lines.add(line);
+            Files.write(file, lines);
+            Files.writeString(Path.of("target", "bench.svg"), Chart.of(lines));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
