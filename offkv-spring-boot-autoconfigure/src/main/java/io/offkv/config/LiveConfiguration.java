@@ -126,6 +126,7 @@ public final class LiveConfiguration implements OffkvConfig, AutoCloseable {
 
     /** Begins to learn what the context's beans read. */
     public void track(ConfigurableApplicationContext context) {
+        layers.moveTo(context.getEnvironment());
         startUp.nameConditionsFrom(context.getBeanFactory());
         beans = new LiveBeans(context, layers, reads);
     }

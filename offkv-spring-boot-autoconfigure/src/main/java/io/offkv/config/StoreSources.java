@@ -19,20 +19,19 @@ final class StoreSources {
 
     static final String NAME_PREFIX = "offkv:";
 
-    private final ConfigurableEnvironment environment;
-    private final MutablePropertySources sources;
     private final List<String> names;
     private final Reads reads;
 
     @SuppressWarnings("ThreadLocalUsage") // Each app in a JVM has its own.
     private final ThreadLocal<@Nullable Version> onTrial = new ThreadLocal<>();
 
+    private volatile ConfigurableEnvironment environment;
     private volatile Version running;
     private boolean reindexDue;
 
     StoreSources(ConfigurableEnvironment environment, Layout layout, Version first, Reads reads) {
         this.environment = environment;
-        this.sources = environment.getPropertySources();
+        MutablePropertySources sources = environment.getPropertySources();
         this.names = layout.places().stream()
                 .map(place -> NAME_PREFIX + place.name())
                 .toList();
@@ -47,6 +46,11 @@ final class StoreSources {
             }
             above = names.get(i);
         }
+    }
+
+    /** Boot copies the sources into a new environment if a property changes the kind of web application. */
+    void moveTo(ConfigurableEnvironment actual) {
+        environment = actual;
     }
 
     Version running() {
@@ -78,6 +82,7 @@ final class StoreSources {
 
     void swap(Version next) {
         running = next;
+        MutablePropertySources sources = environment.getPropertySources();
         for (int i = 0; i < names.size(); i++) {
             // Boot keeps its index of names for as long as it sees the same source object.
             if (sources.get(names.get(i)) instanceof LayerSource source
@@ -148,7 +153,7 @@ final class StoreSources {
         @Override
         @SuppressWarnings("ReferenceEquality")
         public boolean isImmutable() {
-            return sources.get(getName()) == this;
+            return environment.getPropertySources().get(getName()) == this;
         }
     }
 }
