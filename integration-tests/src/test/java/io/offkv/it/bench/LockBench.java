@@ -89,11 +89,11 @@ class LockBench {
         try (KvClient client = KvClient.open(KvSettings.of(store.freshUrl()).withSessionTtl(Duration.ofSeconds(40)))) {
             Samples shortQueue = new Samples();
             Samples longQueue = new Samples();
-            drain(client, 200, new Samples());
-            drain(client, 1000, longQueue);
+            drain(client, 1000, new Samples());
             for (int round = 0; round < 10; round++) {
                 drain(client, 10, shortQueue);
             }
+            drain(client, 1000, longQueue);
             Report.latency(store + " lock hand-off, 1,000 waiters", longQueue, "10 waiters", shortQueue);
         }
     }
