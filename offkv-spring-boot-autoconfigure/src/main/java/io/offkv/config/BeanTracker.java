@@ -62,16 +62,24 @@ final class BeanTracker implements InstantiationAwareBeanPostProcessor {
 
     @Override
     public @Nullable Object postProcessBeforeInstantiation(Class<?> beanClass, String name) {
-        // What a prototype or an inner bean reads counts for the bean that is being built around it.
+        beginIfSingleton(name);
+        return null;
+    }
+
+    /** What a prototype or an inner bean reads counts for the bean that is being built around it. */
+    private void beginIfSingleton(String name) {
         if (beanFactory.containsBeanDefinition(name)
                 && beanFactory.getMergedBeanDefinition(name).isSingleton()) {
             new Building(name).enter();
         }
-        return null;
     }
 
     @Override
     public boolean postProcessAfterInstantiation(Object bean, String name) {
+        // Spring calls the hook before this one only once for a name, so not when it tries a failed bean again.
+        if (building(name) == null) {
+            beginIfSingleton(name);
+        }
         Building building = building(name);
         if (building != null) {
             building.constructed(bean);

@@ -6,17 +6,14 @@ import io.offkv.config.Injections.Injection;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ReflectionUtils;
 
 /** One {@code @Value} field or setter, which is filled again; or, without a target, any that is only checked. */
 final class InjectedValue extends Dependent {
-
-    private static final Pattern IDENTIFIER = Pattern.compile("(?<![\\w.$])[A-Za-z_]\\w*");
 
     private final Injection injection;
     private final @Nullable Object target;
@@ -53,26 +50,9 @@ final class InjectedValue extends Dependent {
     boolean subscribe(Reads index) {
         boolean mayReadMore = false;
         for (String expression : injection.expressions()) {
-            String resolved = index.recording(this, () -> resolveIfPossible(expression));
-            if (resolved.contains("#{")) {
-                for (Matcher word = IDENTIFIER.matcher(resolved); word.find(); ) {
-                    if (beanFactory.containsBean(word.group())) {
-                        index.follow(this, word.group());
-                        mayReadMore = true;
-                    }
-                }
-            }
+            mayReadMore |= Expressions.subscribe(this, expression, beanFactory, index);
         }
         return mayReadMore;
-    }
-
-    /** A bean that was built with explicit arguments need not have a value for them. */
-    private String resolveIfPossible(String expression) {
-        try {
-            return Objects.requireNonNullElse(beanFactory.resolveEmbeddedValue(expression), "");
-        } catch (IllegalArgumentException e) {
-            return "";
-        }
     }
 
     @Override
@@ -85,6 +65,16 @@ final class InjectedValue extends Dependent {
             binding.validate(field, values[0]);
         }
         return target == null ? NOTHING : () -> inject(requireNonNull(target), values);
+    }
+
+    /** A configuration class has its values in order to hand them to the beans that it makes. */
+    @Override
+    List<String> leftStale(String name) {
+        boolean madeSingleton = Stream.of(beanFactory.getDependentBeans(bean))
+                .filter(made -> beanFactory.containsSingleton(made) && beanFactory.containsBeanDefinition(made))
+                .anyMatch(
+                        made -> bean.equals(beanFactory.getBeanDefinition(made).getFactoryBeanName()));
+        return madeSingleton ? List.of(bean) : List.of();
     }
 
     private void inject(Object into, @Nullable Object[] values) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.core.BridgeMethodResolver;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
@@ -52,7 +53,7 @@ final class Injections {
                     && !method.isBridge()
                     && !Modifier.isStatic(method.getModifiers())
                     && (expression(annotations) != null || isInjected(method))
-                    && method.equals(ClassUtils.getMostSpecificMethod(method, type))) {
+                    && !isOverridden(method, type)) {
                 addCall(found, method, type, true);
             }
         });
@@ -96,6 +97,11 @@ final class Injections {
         if (!expressions.isEmpty()) {
             found.add(new Injection(call, arguments, expressions));
         }
+    }
+
+    /** A public class gets a bridge, which is no override, to each public method of a parent that is not public. */
+    private static boolean isOverridden(Method method, Class<?> type) {
+        return !method.equals(BridgeMethodResolver.findBridgedMethod(ClassUtils.getMostSpecificMethod(method, type)));
     }
 
     private static boolean isInjected(Executable call) {

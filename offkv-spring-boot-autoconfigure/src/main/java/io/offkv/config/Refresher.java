@@ -23,6 +23,7 @@ import org.springframework.cloud.context.scope.refresh.RefreshScope;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
+import org.springframework.util.PlaceholderResolutionException;
 
 /** Takes the environment and the beans from one version to the next, or leaves them and throws a {@link Refusal}. */
 final class Refresher {
@@ -116,7 +117,7 @@ final class Refresher {
                 try {
                     reads.collecting(
                             name -> involved.add(Names.fold(name)),
-                            () -> layers.seeing(step.to(), () -> environment.resolveRequiredPlaceholders(value)));
+                            () -> layers.seeing(step.to(), () -> resolve(value)));
                 } catch (RuntimeException e) {
                     throw new Refusal(
                             touch.key(),
@@ -124,6 +125,19 @@ final class Refresher {
                             involved);
                 }
             }
+        }
+    }
+
+    private String resolve(String value) {
+        try {
+            return environment.resolveRequiredPlaceholders(value);
+        } catch (PlaceholderResolutionException e) {
+            // The app's own placeholder configurer may have properties that the environment lacks.
+            String resolved = beanFactory.resolveEmbeddedValue(value);
+            if (resolved == null || resolved.contains("${")) {
+                throw e;
+            }
+            return resolved;
         }
     }
 

@@ -26,7 +26,13 @@ final class Restarts {
     void note(Map<String, Values> changes) {
         changes.forEach((name, values) -> {
             Set<String> beans = new TreeSet<>();
-            reads.readersOf(name).forEach(reader -> beans.addAll(reader.leftStale(name)));
+            for (Dependent reader : reads.readersOf(name)) {
+                beans.addAll(reader.leftStale(name));
+                // Spring keeps no record of who used a bean through SpEL.
+                if (reader instanceof PropertiesBean && !reader.changesBean()) {
+                    reads.followersOf(reader.bean).forEach(follower -> beans.add(follower.bean));
+                }
+            }
             for (String bean : beans) {
                 NeedsRestart need = new NeedsRestart(name, Proxies.nameOf(bean));
                 Optional<String> inUse = valuesInUse.putIfAbsent(need, Optional.ofNullable(values.oldValue()));

@@ -5,6 +5,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.format.annotation.DurationFormat;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -16,14 +18,17 @@ import org.springframework.util.StringValueResolver;
 final class Schedule extends Dependent {
 
     private final Set<Scheduled> annotations;
+    private final ConfigurableListableBeanFactory beanFactory;
     private final StringValueResolver resolver;
     private final Runnable reschedule;
     private volatile List<String> timing = List.of();
 
-    Schedule(String bean, Set<Scheduled> annotations, StringValueResolver resolver, Runnable reschedule) {
+    Schedule(
+            String bean, Set<Scheduled> annotations, ConfigurableListableBeanFactory beanFactory, Runnable reschedule) {
         super(bean);
         this.annotations = annotations;
-        this.resolver = resolver;
+        this.beanFactory = beanFactory;
+        this.resolver = new EmbeddedValueResolver(beanFactory);
         this.reschedule = reschedule;
     }
 
@@ -37,6 +42,9 @@ final class Schedule extends Dependent {
     }
 
     void subscribe(Reads index) {
+        annotations.stream()
+                .flatMap(Schedule::texts)
+                .forEach(text -> Expressions.subscribe(this, text, beanFactory, index));
         timing = index.recording(this, this::resolveTiming);
     }
 

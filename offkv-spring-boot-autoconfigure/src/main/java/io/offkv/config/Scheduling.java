@@ -13,7 +13,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -60,7 +59,7 @@ final class Scheduling implements AutoCloseable {
                 .forEach((method, annotations) -> schedules.add(new Schedule(
                         bean,
                         annotations,
-                        new EmbeddedValueResolver(beanFactory),
+                        beanFactory,
                         singleton ? new Job(processor, bean, method, annotations)::reschedule : Dependent.NOTHING)));
         return schedules;
     }

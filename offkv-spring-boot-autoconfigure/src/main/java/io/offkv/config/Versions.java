@@ -143,12 +143,7 @@ final class Versions {
                         || Version.isFolder(entries, entry)
                         || (entry.size() == 0 && EmptyFolders.isBoundByBootItself(place.propertyName(entry.key())))
                 ? null
-                : new Property(
-                        place.propertyName(entry.key()),
-                        Property.withoutByteOrderMark(entry.text()),
-                        entry.key(),
-                        null,
-                        0);
+                : new Property(place.propertyName(entry.key()), Property.valueOf(entry.text()), entry.key(), null, 0);
     }
 
     private static List<Entry> entriesOf(Place place, NavigableMap<String, Entry> entries) {

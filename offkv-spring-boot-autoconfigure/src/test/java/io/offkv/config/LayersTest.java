@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -192,5 +194,18 @@ class LayersTest {
             assertThat(other.getBean(OffkvConfig.class).status().version()).isEqualTo(third.version());
             assertThat(other.getBean(OffkvConfig.class).status().layers()).isEqualTo(third.layers());
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\n", "\r\n", "\r"})
+    void theEndOfASingleLineIsNotPartOfTheValue(String end) {
+        shop.write("greeting=hi" + end).start(ValuesTest.Fields.class);
+
+        shop.write("timeout=5s" + end, "lines=a" + end + "b" + end, "separator=" + end);
+
+        assertThat(shop.bean(ValuesTest.Fields.class).timeout).hasSeconds(5);
+        assertThat(List.of("greeting", "lines", "separator"))
+                .map(shop::property)
+                .containsExactly("hi", "a" + end + "b" + end, end);
     }
 }

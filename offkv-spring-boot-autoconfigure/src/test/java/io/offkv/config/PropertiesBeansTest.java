@@ -149,6 +149,55 @@ class PropertiesBeansTest {
                         && pool.getTags().containsKey("x"));
     }
 
+    static class Routes {
+        final Map<String, Route> byName = new HashMap<>();
+        final List<Route> ordered = new ArrayList<>();
+
+        Map<String, Route> getByName() {
+            return byName;
+        }
+
+        List<Route> getOrdered() {
+            return ordered;
+        }
+    }
+
+    static class Route {
+        int maxTries;
+
+        void setMaxTries(int maxTries) {
+            this.maxTries = maxTries;
+        }
+    }
+
+    static class MakesRoutes {
+        @Bean
+        @ConfigurationProperties("routes")
+        Routes routes() {
+            return new Routes();
+        }
+    }
+
+    @Test
+    void mapsAndListsOfObjectsFollowKeysInAnySpelling() {
+        Routes routes = shop.with("spring.main.lazy-initialization=true")
+                .start(MakesRoutes.class)
+                .bean(Routes.class);
+        shop.write(
+                "routes/byName/EU/max_tries=1",
+                "routes/by-name/us/maxTries=2",
+                "routes/ordered/0/max-tries=3",
+                "routes/ordered/1/max-tries=4");
+        assertThat(routes.byName).containsOnlyKeys("EU", "us");
+        assertThat(routes.ordered).extracting(route -> route.maxTries).containsExactly(3, 4);
+        shop.write("routes/byName/EU/max_tries=5");
+        assertThat(routes.byName.get("EU").maxTries).isEqualTo(5);
+        shop.write("routes/by-name/us/maxTries").write("routes/ordered/1/max-tries");
+        assertThat(shop.sync().heldBack()).isEmpty();
+        assertThat(routes.byName).containsOnlyKeys("EU");
+        assertThat(routes.ordered).extracting(route -> route.maxTries).containsExactly(3);
+    }
+
     @ConfigurationProperties("range")
     record Range(
             @DefaultValue("0") int low, @DefaultValue("0") int high) {}

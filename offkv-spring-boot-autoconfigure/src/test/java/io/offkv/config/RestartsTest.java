@@ -7,6 +7,7 @@ import io.offkv.config.ConfigStatus.NeedsRestart;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -17,7 +18,10 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.cloud.context.config.annotation.RefreshScope;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.stereotype.Component;
 
 @ExtendWith(OutputCaptureExtension.class)
 class RestartsTest {
@@ -99,5 +103,57 @@ class RestartsTest {
         }
         assertThat(pool.getMaximumPoolSize()).isEqualTo(2);
         assertThat(shop.sync().needsRestart()).containsExactly(new NeedsRestart("db.maximum-pool-size", "pool"));
+    }
+
+    @Configuration("clients")
+    static class Clients {
+        @Value("${url:a}")
+        String url;
+
+        @Bean
+        StringBuilder fixed() {
+            return new StringBuilder(url);
+        }
+
+        @Bean
+        @RefreshScope
+        Supplier<String> scoped() {
+            return url::toString;
+        }
+    }
+
+    @Test
+    void aConfigurationClassThatMadeASingletonIsNamed() {
+        try (Shop other = new Shop().start(Clients.class)) {
+            Supplier<?> scoped = other.context.getBean("scoped", Supplier.class);
+            assertThat(scoped.get()).isEqualTo("a");
+
+            other.write("url=b");
+
+            assertThat(scoped.get()).isEqualTo("b");
+            assertThat(other.sync().needsRestart()).containsExactly(new NeedsRestart("url", "clients"));
+        }
+    }
+
+    @Component("sender")
+    static class Sender {
+        @Value("#{@frozen.most}")
+        int most;
+    }
+
+    static class Frozen {
+        @Bean
+        ValuesTest.Limits frozen() {
+            return new ValuesTest.Limits();
+        }
+    }
+
+    @Test
+    void whoReadsAFixedPropertiesBeanThroughSpelIsNamed() {
+        try (Shop other = new Shop().with("spring.cloud.refresh.never-refreshable=frozen")) {
+            other.start(Frozen.class, Sender.class).write("limits/most=1");
+
+            assertThat(other.sync().needsRestart()).contains(new NeedsRestart("limits.most", "sender"));
+        }
     }
 }

@@ -3,6 +3,8 @@ package io.offkv.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.offkv.autoconfigure.OffkvLeaderAutoConfiguration;
+import io.offkv.leader.LeaderOnly;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.cloud.context.config.annotation.RefreshScope;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.annotation.Bean;
@@ -114,6 +117,51 @@ class SchedulesTest {
         assertThat(scheduled).isEqualTo(1);
         await().atMost(Duration.ofMinutes(1))
                 .untilAsserted(() -> assertThat(periods()).containsExactly(Duration.ofHours(3)));
+    }
+
+    static class SpelJob {
+        @Scheduled(fixedDelayString = "#{@limits.most}", initialDelayString = "1h")
+        void sweep() {}
+    }
+
+    @Test
+    void aTimingFollowsTheBeanThatItsSpelReads() {
+        shop.write("limits/most=1000").start(Scheduler.class, ValuesTest.Limits.class, SpelJob.class);
+
+        shop.write("limits/most=2000");
+        assertThat(periods()).containsExactly(Duration.ofSeconds(2));
+
+        assertThat(shop.write("limits/most=0").heldKeys()).containsExactly(Shop.LAYER + "limits/most");
+        assertThat(periods()).containsExactly(Duration.ofSeconds(2));
+        assertThat(shop.bean(ValuesTest.Limits.class).getMost()).isEqualTo(2000);
+    }
+
+    @ImportAutoConfiguration(OffkvLeaderAutoConfiguration.class)
+    static class Leading {}
+
+    static class LeaderJob {
+        private final AtomicInteger ticks = new AtomicInteger();
+
+        @LeaderOnly
+        @Scheduled(cron = "${cron:0 0 0 29 2 *}")
+        public void tick() {
+            ticks.incrementAndGet();
+        }
+
+        public int ticks() {
+            return ticks.get();
+        }
+    }
+
+    @Test
+    void aLeaderOnlyJobFollowsItsCron() {
+        shop.start(Scheduler.class, Leading.class, LeaderJob.class).write("cron=* * * * * *");
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> shop.bean(LeaderJob.class).ticks() > 0);
+        assertThat(shop.bean(ScheduledTaskHolder.class).getScheduledTasks()).hasSize(1);
+        shop.write("cron=-");
+        assertThat(shop.bean(ScheduledTaskHolder.class).getScheduledTasks()).isEmpty();
+        assertThat(shop.sync().needsRestart()).isEmpty();
     }
 
     private List<ScheduledTask> pending() {

@@ -1,6 +1,7 @@
 package io.offkv.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.offkv.kv.KvClient;
@@ -9,10 +10,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -20,11 +24,15 @@ import org.springframework.boot.env.PropertySourceInfo;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.cloud.context.environment.EnvironmentChangeEvent;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.event.EventListener;
+import org.springframework.context.support.PropertySourcesPlaceholderConfigurer;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.stereotype.Component;
 
 class ValuesTest {
@@ -174,6 +182,89 @@ class ValuesTest {
     @Test
     void aChangeWhileALazyBeanIsBuiltIsNotMissed() {
         assertThat(shop.start(Slow.class).bean(Slow.class).size).isEqualTo(2);
+    }
+
+    abstract static class Parent {
+        @Value("${hosts:a}")
+        private List<String> hosts;
+
+        @Value("${zone:#{null}}")
+        private Optional<String> zone;
+
+        public List<Object> inherited() {
+            return List.of(hosts, zone);
+        }
+    }
+
+    @EnableAsync
+    static class Proxying {}
+
+    static class Proxied extends Parent {
+        @Async
+        public void work() {}
+    }
+
+    @Test
+    void inheritedFieldsBehindAProxyFollowTheStore() {
+        Proxied bean = shop.start(Proxying.class, Proxied.class).bean(Proxied.class);
+        assertThat(AopUtils.isAopProxy(bean)).isTrue();
+        shop.write("hosts=b,c", "zone=eu");
+        assertThat(bean.inherited()).containsExactly(List.of("b", "c"), Optional.of("eu"));
+        shop.write("hosts", "zone");
+        assertThat(bean.inherited()).containsExactly(List.of("a"), Optional.empty());
+    }
+
+    abstract static class Hidden {
+        int size;
+
+        @Value("${size:1}")
+        public void setSize(int size) {
+            this.size = size;
+        }
+    }
+
+    public static class Shown extends Hidden {}
+
+    @Test
+    void aSetterOfAParentThatIsNotPublicIsCalledAgain() {
+        assertThat(shop.start(Shown.class).write("size=2").bean(Shown.class).size)
+                .isEqualTo(2);
+    }
+
+    static class OwnConfigurer {
+        @Bean
+        static PropertySourcesPlaceholderConfigurer configurer() {
+            Properties own = new Properties();
+            own.setProperty("own", "mine");
+            PropertySourcesPlaceholderConfigurer configurer = new PropertySourcesPlaceholderConfigurer();
+            configurer.setProperties(own);
+            return configurer;
+        }
+    }
+
+    @Test
+    void aPlaceholderMayComeFromTheAppsOwnConfigurer() {
+        shop.start(OwnConfigurer.class, Fields.class, Limits.class).write("pool/maxSize=4", "limits/most=3");
+        assertThat(shop.bean(Fields.class).size).isEqualTo(4);
+        assertThat(shop.bean(Limits.class).getMost()).isEqualTo(3);
+        assertThat(shop.write("greeting=${own}").bean(Fields.class).banner).isEqualTo("mine");
+        assertThat(shop.write("greeting=${unknown}").heldKeys()).containsExactly(Shop.LAYER + "greeting");
+    }
+
+    @Lazy
+    static class Needy {
+        @Value("${size}")
+        int size;
+    }
+
+    @Test
+    void aBeanThatWasBuiltAtTheSecondAttemptIsLive() {
+        shop.start(Needy.class);
+        assertThatThrownBy(() -> shop.bean(Needy.class)).hasStackTraceContaining("size");
+        assertThat(shop.property("size")).isNull();
+        Needy bean = shop.write("size=1").bean(Needy.class);
+        shop.write("size=2");
+        assertThat(bean.size).isEqualTo(2);
     }
 
     /** Works as Jasypt's does. */
