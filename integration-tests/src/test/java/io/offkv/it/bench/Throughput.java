@@ -60,8 +60,15 @@ public final class Throughput {
         double[] ourRates = new double[ROUNDS];
         double[] theirRates = new double[ROUNDS];
         for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-            ourRates[Math.max(0, round)] = rate(offkv);
-            theirRates[Math.max(0, round)] = rate(theirs);
+            // Taking turns to go first keeps a periodic stall, such as a disk's, from always hitting one side.
+            int slot = Math.max(0, round);
+            if (round % 2 == 0) {
+                ourRates[slot] = rate(offkv);
+                theirRates[slot] = rate(theirs);
+            } else {
+                theirRates[slot] = rate(theirs);
+                ourRates[slot] = rate(offkv);
+            }
         }
         Arrays.sort(ourRates);
         Arrays.sort(theirRates);
