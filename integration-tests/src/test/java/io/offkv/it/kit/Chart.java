@@ -1,5 +1,6 @@
 package io.offkv.it.kit;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -22,6 +23,7 @@ public final class Chart {
         List<String[]> rows = report.stream()
                 .map(line -> line.split("\t", -1))
                 .filter(row -> PEERS.matcher(row[4]).matches() && !row[1].equals("%"))
+                .sorted(Comparator.comparingDouble(row -> -Double.parseDouble(row[7])))
                 .toList();
         int height = (rows.size() + 2) * ROW;
         StringBuilder svg = new StringBuilder("""
@@ -46,7 +48,7 @@ public final class Chart {
                 <text x="%d" y="%d" text-anchor="end">%s <tspan fill="#666">beside %s</tspan></text>
                 <rect x="%d" y="%d" width="%d" height="16" fill="%s"/><text x="%d" y="%2$d">%sx</text>
                 """.formatted(
-                        PARITY - 60,
+                        PARITY - 80,
                         y + 12,
                         row[0],
                         row[4],
