@@ -11,8 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A real ZooKeeper on loopback. The copy that holds the lock on the data folder runs it. When that copy stops, the next
@@ -20,7 +18,6 @@ import org.slf4j.LoggerFactory;
  */
 final class EmbeddedZooKeeper {
 
-    private static final Logger log = LoggerFactory.getLogger(EmbeddedZooKeeper.class);
     private static final int TICK_MILLIS = 1000;
     private static final int MAX_CONNECTIONS = 100;
 
@@ -39,10 +36,11 @@ final class EmbeddedZooKeeper {
             lock.lock();
             ServerCnxnFactory connections = listen(port);
             connections.startup(new ZooKeeperServer(data.toFile(), data.toFile(), TICK_MILLIS));
-            log.info("This copy now runs the embedded ZooKeeper, on 127.0.0.1:{}", port);
+            // Boot drops what is logged before it has set logging up.
+            System.out.println("This copy now runs the embedded ZooKeeper, on 127.0.0.1:" + port);
             connections.join();
         } catch (IOException | InterruptedException e) {
-            log.error("The embedded ZooKeeper could not run", e);
+            throw new IllegalStateException("The embedded ZooKeeper could not run", e);
         }
     }
 

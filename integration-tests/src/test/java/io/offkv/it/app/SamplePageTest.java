@@ -23,6 +23,8 @@ class SamplePageTest {
             List.of(one, other).forEach(copy -> copy.process().awaitOutput("Started "));
             Sample host = one.process().output().contains("now runs the embedded ZooKeeper") ? one : other;
             Sample guest = host.equals(one) ? other : one;
+            assertThat(host.process().output()).contains("now runs the embedded ZooKeeper");
+            assertThat(guest.process().output()).doesNotContain("now runs the embedded ZooKeeper");
             browser.open(guest.uri("/"));
             Eventually.holds(() -> assertThat(browser.texts(".greeting"))
                     .containsExactly("Hello from ZooKeeper", "Hello from ZooKeeper"));
