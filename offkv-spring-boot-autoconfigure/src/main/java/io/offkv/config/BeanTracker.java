@@ -122,7 +122,7 @@ final class BeanTracker implements InstantiationAwareBeanPostProcessor {
                     && !checkedNonSingletons.contains(name)
                     && !beanFactory.getBeanDefinition(name).isAbstract();
             Class<?> type = unbuilt ? beanFactory.getType(name, false) : null;
-            if (type != null && !type.isInterface() && !type.getName().startsWith("org.springframework.")) {
+            if (type != null && !type.isInterface() && !type.getName().startsWith("org.springframework.boot.")) {
                 // SpEL could build other beans.
                 injectionsOf(type, name)
                         .filter(injection -> injection.expressions().stream().noneMatch(text -> text.contains("#{")))

@@ -47,7 +47,7 @@ final class Scheduling implements AutoCloseable {
     List<Schedule> schedulesOf(String bean, Class<?> type, boolean singleton) {
         ScheduledAnnotationBeanPostProcessor processor = processor();
         List<Schedule> schedules = new ArrayList<>();
-        if (processor == null || type.getName().startsWith("org.springframework.")) {
+        if (processor == null) {
             return schedules;
         }
         MethodIntrospector.MetadataLookup<Set<Scheduled>> withPlaceholders = method -> {

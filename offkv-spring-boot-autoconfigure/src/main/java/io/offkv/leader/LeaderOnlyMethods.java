@@ -23,9 +23,7 @@ final class LeaderOnlyMethods {
     private LeaderOnlyMethods() {}
 
     static Map<Method, LeaderOnly> of(Class<?> type) {
-        // Spring's own classes are most of an application's beans, and never carry the annotation.
-        if (type.getName().startsWith("org.springframework.")
-                || !AnnotationUtils.isCandidateClass(type, LeaderOnly.class)) {
+        if (!AnnotationUtils.isCandidateClass(type, LeaderOnly.class)) {
             return Map.of();
         }
         LeaderOnly onClass = AnnotatedElementUtils.findMergedAnnotation(type, LeaderOnly.class);

@@ -18,6 +18,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.cloud.context.config.annotation.RefreshScope;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.annotation.Bean;
+import org.springframework.samples.clinic.Reminders;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
@@ -51,6 +52,13 @@ class SchedulesTest {
 
         @Scheduled(fixedDelayString = "${delay:1h}", initialDelayString = "1h")
         void sweep() {}
+    }
+
+    @Test
+    void aJobInAPackageLikeSpringsOwnIsLiveToo() {
+        shop.start(Scheduler.class, Reminders.class).write("delay=2h");
+
+        assertThat(periods()).containsExactly(Duration.ofHours(2));
     }
 
     @Test

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.samples.clinic.Reminders;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -78,6 +79,13 @@ class LeaderOnlyTest {
         String helper() {
             return "report";
         }
+    }
+
+    @Test
+    void aBeanInAPackageLikeSpringsOwnIsGuardedToo() {
+        assertThat(apps.leader(Reminders.class).getBean(Reminders.class).send()).contains("sent");
+        assertThat(apps.follower(Reminders.class).getBean(Reminders.class).send())
+                .isEmpty();
     }
 
     /** Holds a job open until it is let go or interrupted. */
