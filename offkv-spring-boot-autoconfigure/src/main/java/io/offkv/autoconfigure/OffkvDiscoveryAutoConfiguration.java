@@ -25,6 +25,7 @@ import org.springframework.context.annotation.Import;
 @Import({
     OffkvDiscoveryRegistrationConfiguration.class,
     OffkvDiscoveryHealthConfiguration.class,
+    OffkvDiscoveryEndpointConfiguration.class,
     OffkvDiscoveryLookupConfiguration.class,
     OffkvDiscoveryReactiveConfiguration.class,
     OffkvDiscoveryLoadBalancerConfiguration.class

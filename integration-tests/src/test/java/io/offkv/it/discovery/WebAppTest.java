@@ -78,6 +78,7 @@ class WebAppTest {
             setStatus(actuator, "OUT_OF_SERVICE");
             assertThat(get(actuator + "/serviceregistry")).contains("OUT_OF_SERVICE");
             Eventually.holds(() -> assertThat(discovery.getInstances("shop")).isEmpty());
+            assertThat(postStatus(actuator, "UPP")).isEqualTo(400);
             setStatus(actuator, "UP");
             Eventually.holds(() -> assertThat(discovery.getInstances("shop")).hasSize(1));
 
@@ -166,13 +167,18 @@ class WebAppTest {
     }
 
     private void setStatus(String actuator, String status) {
-        var response = http.post()
+        assertThat(postStatus(actuator, status)).isBetween(200, 299);
+    }
+
+    private int postStatus(String actuator, String status) {
+        return http.post()
                 .uri(actuator + "/serviceregistry")
                 .contentType(MediaType.APPLICATION_JSON)
                 .body(Map.of("status", status))
                 .retrieve()
-                .toBodilessEntity();
-        assertThat(response.getStatusCode().is2xxSuccessful()).isTrue();
+                .toBodilessEntity()
+                .getStatusCode()
+                .value();
     }
 
     @EnableAutoConfiguration
