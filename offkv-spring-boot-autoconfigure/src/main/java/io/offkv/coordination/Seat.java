@@ -116,7 +116,9 @@ final class Seat implements Grant {
     }
 
     void grant(Ticket from, long token) {
-        turn = new Turn(from.key, from.version, token, from.lease);
+        // The key's being there tells the turn, unless another seat is to have it afterwards.
+        boolean sharesKey = !shared && from.seats.size() > 1;
+        turn = new Turn(from.key, sharesKey ? from.version : 0, token, from.lease);
         granted.complete(null);
         answered.complete(null);
     }

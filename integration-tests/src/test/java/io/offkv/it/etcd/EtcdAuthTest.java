@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.etcd.jetcd.api.AuthenticateRequest;
 import io.offkv.it.app.WholeApp;
+import io.offkv.it.kit.Child;
 import io.offkv.it.kit.EtcdCluster;
 import io.offkv.it.kit.Eventually;
 import io.offkv.it.kit.Recorder;
 import io.offkv.kv.KvClient;
 import io.offkv.kv.KvSettings;
+import io.offkv.kv.Lease;
 import io.offkv.kv.PermissionDeniedException;
 import io.offkv.kv.Txn;
 import io.offkv.kv.Watch;
@@ -218,6 +220,27 @@ class EtcdAuthTest {
             administer("user", "grant-role", "renewed", "renewed");
 
             assertNewAndOldWatchWork(kv, "/renewed");
+        }
+    }
+
+    /** A restart is an election too. */
+    @Test
+    void aUserWithFewRightsKeepsItsLeasedKeysThroughAnElection() {
+        try (KvClient kv =
+                KvClient.open(user("tenant", "readwrite --prefix /p/tenant").withSessionTtl(Duration.ofSeconds(20)))) {
+            Lease lease = kv.lease();
+            long created = kv.createLeased("/tenant", "1");
+
+            etcd.killAll();
+            etcd.nodes().forEach(Child::restart);
+            long deadlineAtRestart = System.nanoTime() + lease.remaining().toNanos();
+
+            Eventually.holds(
+                    () -> assertThat(System.nanoTime() + lease.remaining().toNanos() - deadlineAtRestart)
+                            .as("a renewal since")
+                            .isGreaterThan(lease.ttl().toNanos() / 8));
+            assertThat(lease.isValid()).isTrue();
+            assertThat(kv.get("/tenant").createdVersion()).isEqualTo(created);
         }
     }
 

@@ -142,6 +142,11 @@ public final class EtcdCluster extends Cluster {
         post("kv/compaction", Map.of("revision", header.get("revision"), "physical", true));
     }
 
+    /** One that nobody renews. */
+    public void grantLease(Duration ttl) {
+        post("lease/grant", Map.of("TTL", ttl.toSeconds()));
+    }
+
     /** Runs etcdctl against the first node, and returns its output. */
     public String etcdctl(String... arguments) {
         List<String> command = new ArrayList<>(List.of(

@@ -39,6 +39,7 @@ final class EtcdStore implements ConditionalStore, History {
     /** A connection and a thread that no other call or large answer can hold up. */
     private final Link leaseLink;
 
+    private final Leases leases;
     private final Transactions transactions;
     private final WatchHub hub;
 
@@ -48,6 +49,7 @@ final class EtcdStore implements ConditionalStore, History {
         this.timeout = settings.timeout();
         this.link = new Link("etcd", settings, preferredAddress);
         this.leaseLink = new Link("etcd-lease", settings, preferredAddress);
+        this.leases = new Leases(leaseLink);
         this.transactions = new Transactions(link, space);
         this.hub = new WatchHub(link);
     }
@@ -70,9 +72,15 @@ final class EtcdStore implements ConditionalStore, History {
     @Override
     public CompletableFuture<Optional<Entry>> get(String key, long revision, Call call) {
         return link.call(Rpc.read(Range.only(space.stored(key)).request().setRevision(revision)), call)
-                .thenApply(found -> found.getKvsCount() == 0
-                        ? Optional.empty()
-                        : Optional.of(KeySpace.entry(key, found.getKvs(0))));
+                .thenApply(found -> {
+                    if (found.getKvsCount() == 0) {
+                        return Optional.empty();
+                    }
+                    if (revision == 0) {
+                        leases.requireSettled(found.getKvs(0));
+                    }
+                    return Optional.of(KeySpace.entry(key, found.getKvs(0)));
+                });
     }
 
     @Override
@@ -116,7 +124,7 @@ final class EtcdStore implements ConditionalStore, History {
     @Override
     public CompletableFuture<Outcome> apply(
             List<Condition> conditions, List<Step> writes, @Nullable StoreLease lease, Call call) {
-        return transactions.apply(conditions, writes, lease instanceof EtcdLease granted ? granted.id() : 0, call);
+        return Leases.under(lease, id -> transactions.apply(conditions, writes, id, call));
     }
 
     @Override
@@ -142,7 +150,7 @@ final class EtcdStore implements ConditionalStore, History {
 
     @Override
     public CompletableFuture<StoreLease> grant(Duration ttl, Call call) {
-        return EtcdLease.grant(leaseLink, ttl, call);
+        return leases.grant(ttl, call);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.offkv.store.etcd;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import com.google.protobuf.UnsafeByteOperations;
 import io.etcd.jetcd.api.Compare;
 import io.etcd.jetcd.api.DeleteRangeRequest;
@@ -22,8 +23,10 @@ import io.offkv.kv.spi.ConditionalStore;
 import io.offkv.kv.spi.Futures;
 import io.offkv.kv.spi.Outcome;
 import io.offkv.kv.spi.Step;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** The store's writes, each as one etcd transaction. */
@@ -32,8 +35,10 @@ final class Transactions {
     /** etcd's default --max-txn-ops, which bounds the comparisons and each branch. */
     static final int MAX_OPERATIONS = 128;
 
-    /** etcd has had this comparison since 3.3; jetcd's stubs have no name for it. It compares with "no lease". */
+    /** etcd has had this comparison since 3.3; jetcd's stubs have no name for it, or for the field of its operand. */
     private static final int LEASE_TARGET = 4;
+
+    private static final int LEASE_FIELD = 8;
 
     /** Up to this size, sending a value in both branches costs less than the risk of a second round trip. */
     private static final int SMALL_VALUE_BYTES = 4096;
@@ -124,6 +129,26 @@ final class Transactions {
         return link.call(Rpc.write(txn), call).thenApply(TxnResponse::getSucceeded);
     }
 
+    /** Requests that move each key, if it still has the one lease, to the other. */
+    static List<TxnRequest> handOvers(Set<ByteString> keys, long from, long to) {
+        List<TxnRequest.Builder> txns = new ArrayList<>();
+        int count = 0;
+        for (ByteString key : keys) {
+            // The operations of a nested transaction count together with those around it.
+            if (count++ % (MAX_OPERATIONS / 2) == 0) {
+                txns.add(TxnRequest.newBuilder());
+            }
+            TxnRequest.Builder ifStillThere = TxnRequest.newBuilder()
+                    .addCompare(hasLease(key, from))
+                    .addSuccess(operation(PutRequest.newBuilder()
+                            .setKey(key)
+                            .setIgnoreValue(true)
+                            .setLease(to)));
+            txns.get(txns.size() - 1).addSuccess(RequestOp.newBuilder().setRequestTxn(ifStillThere));
+        }
+        return txns.stream().map(TxnRequest.Builder::build).toList();
+    }
+
     private List<Compare> comparisons(Condition condition) {
         ByteString key = space.stored(condition.key());
         return switch (condition.kind()) {
@@ -197,6 +222,15 @@ final class Transactions {
     /** Also holds for a missing key. */
     private static Compare hasNoLease(ByteString key) {
         return Compare.newBuilder().setKey(key).setTargetValue(LEASE_TARGET).build();
+    }
+
+    private static Compare hasLease(ByteString key, long lease) {
+        UnknownFieldSet.Field id =
+                UnknownFieldSet.Field.newBuilder().addVarint(lease).build();
+        return hasNoLease(key).toBuilder()
+                .setUnknownFields(
+                        UnknownFieldSet.newBuilder().addField(LEASE_FIELD, id).build())
+                .build();
     }
 
     private PutRequest.Builder put(Step write) {
