@@ -6,12 +6,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.offkv.kv.Entry;
 import io.offkv.kv.KvException;
 import io.offkv.kv.Lease;
-import io.offkv.kv.NoEntryException;
 import io.offkv.kv.OutcomeUnknownException;
 import io.offkv.kv.Snapshot;
 import io.offkv.kv.Txn;
 import io.offkv.kv.TxnFailedException;
-import io.offkv.kv.spi.Futures;
 import io.offkv.kv.spi.Limits;
 import java.util.ArrayList;
 import java.util.List;
@@ -131,12 +129,8 @@ final class Clerk {
 
     /** Native tools can erase a folder's own key and leave its children, so a missing folder proves too little. */
     private CompletableFuture<Boolean> holdsNoOther(Ticket ticket) {
-        return line.lines
-                .async
-                .children(line.folder)
-                .handle((keys, error) -> error == null
-                        ? keys.stream().allMatch(ticket.key::equals)
-                        : Futures.unwrap(error) instanceof NoEntryException);
+        return line.children()
+                .handle((keys, error) -> error == null && keys.stream().allMatch(ticket.key::equals));
     }
 
     private void enterIfFree(Txn proof, CompletableFuture<Boolean> empty, Ticket ticket) {
@@ -170,7 +164,7 @@ final class Clerk {
                 continue;
             }
             txn = txn.erase(ticket.key);
-            if (ticket.reachedFront && !ticket.shared) {
+            if (line.lines.brief && ticket.reachedFront && !ticket.shared) {
                 hadTurn = Math.max(hadTurn, ticket.createdVersion);
             }
         }

@@ -13,7 +13,7 @@ import java.util.UUID;
  * The keys of locks and elections. Instances of different releases meet in them, so they must not change.
  *
  * <p>A queue is a folder. Each place in it is a leased child, {@code w-<id>} or, if shared, {@code r-<id>}, whose value
- * names its owner. The folder's value is empty, or the creation version of an exclusive place that has had its turn.
+ * names its owner. A lock's folder may hold the creation version of an exclusive place that has had its turn.
  */
 public final class Layout {
 

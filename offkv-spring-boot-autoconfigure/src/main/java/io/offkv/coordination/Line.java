@@ -1,8 +1,12 @@
 package io.offkv.coordination;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import io.offkv.kv.ClientClosedException;
 import io.offkv.kv.KvException;
 import io.offkv.kv.LeaseLostException;
+import io.offkv.kv.NoEntryException;
 import io.offkv.kv.OutcomeUnknownException;
 import io.offkv.kv.StoreUnavailableException;
 import io.offkv.kv.Txn;
@@ -101,6 +105,15 @@ final class Line {
                 : CompletableFuture.supplyAsync(() -> lines.client.commit(txn), errands::add);
     }
 
+    /** None if the folder is missing. */
+    CompletableFuture<List<String>> children() {
+        return lines.async
+                .children(folder)
+                .exceptionallyCompose(error -> Futures.unwrap(error) instanceof NoEntryException
+                        ? completedFuture(List.of())
+                        : failedFuture(error));
+    }
+
     /** Brings the end of a call back as an event. */
     <T> void when(CompletableFuture<T> call, Consumer<T> onValue, Consumer<KvException> onError) {
         Futures.onDone(
@@ -143,7 +156,9 @@ final class Line {
         if (ticket.createdVersion != 0 && ticket.seats.isEmpty()) {
             ticket.tellDeparting(true);
             ticket.departing = seat;
-            takeOut(ticket);
+
+            waiting.remove(ticket);
+            front.remove(ticket);
             leaving.add(ticket);
         } else if (seat.hasGuarded() && !ticket.shared) {
             ticket.departing = seat;
@@ -224,6 +239,8 @@ final class Line {
         front.forEach(Ticket::admit);
         lookout.advance();
         clerk.advance();
+        // Only now that the erasure is on its way, since closing a watch first would hold up the successor.
+        leaving.forEach(ticket -> ticket.alarm.cancel(false));
         undecided.removeIf(this::decide);
         if (arrivals.isEmpty() && waiting.isEmpty() && front.isEmpty() && leaving.isEmpty() && clerk.isIdle()) {
             lines.retire(this);

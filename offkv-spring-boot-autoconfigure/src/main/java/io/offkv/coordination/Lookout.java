@@ -7,6 +7,7 @@ import io.offkv.kv.Snapshot;
 import io.offkv.kv.Watch;
 import io.offkv.kv.WatchEvent;
 import io.offkv.kv.WatchListener;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out when a line's first waiting ticket reaches the front. It watches only the place in the way, and reads the
- * whole queue only for a ticket newer than its last reading, or when the place in the way left without a turn.
+ * whole queue only for a ticket newer than its last reading. When that place goes, a lock's folder tells in constant
+ * time whether it had its turn; otherwise the names in the queue tell who is left.
  */
 final class Lookout {
 
@@ -138,9 +140,14 @@ final class Lookout {
             blocked = true;
         } else {
             view.forget(blocker);
-            if (!nextInLine || !promoteIfClear(ticket)) {
-                endInquiry();
+            if (nextInLine && promoteIfClear(ticket)) {
+                return;
+            }
+            endInquiry();
+            if (line.lines.brief) {
                 askWhoHadTurn(ticket);
+            } else {
+                askWhoIsLeft(ticket);
             }
         }
     }
@@ -158,7 +165,18 @@ final class Lookout {
                     .filter(version -> version < ticket.createdVersion)
                     .ifPresent(view::forgetBefore);
             if (!promoteIfClear(ticket)) {
-                survey(ticket);
+                askWhoIsLeft(ticket);
+            }
+        });
+    }
+
+    private void askWhoIsLeft(Ticket ticket) {
+        ask(ticket, line.children(), keys -> {
+            view.keepOnly(new HashSet<>(keys));
+            if (view.contains(placeOf(ticket))) {
+                promoteIfClear(ticket);
+            } else {
+                line.lose(ticket);
             }
         });
     }

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,10 @@ final class QueueView {
 
     void forget(Place place) {
         places.remove(place);
+    }
+
+    void keepOnly(Set<String> keys) {
+        places.removeIf(place -> !keys.contains(place.key()));
     }
 
     /** An exclusive place of this version has had its turn, so all before it have gone. */
