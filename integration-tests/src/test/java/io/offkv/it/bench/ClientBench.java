@@ -31,8 +31,8 @@ public abstract class ClientBench {
 
     private final TestStore store;
     private Cluster cluster;
-    private KvClient kv;
-    private BareDriver bare;
+    KvClient kv;
+    BareDriver bare;
 
     protected ClientBench(TestStore store) {
         this.store = store;
@@ -144,15 +144,15 @@ public abstract class ClientBench {
         Report.latency(store + " " + work, ourTimes, bare.name(), theirTimes);
     }
 
-    private static String key(int lane) {
+    static String key(int lane) {
         return "/lanes/k" + lane;
     }
 
-    private static String path(int lane) {
+    static String path(int lane) {
         return PREFIX + key(lane);
     }
 
-    private static byte[] randomBytes(int size) {
+    static byte[] randomBytes(int size) {
         byte[] bytes = new byte[size];
         new Random(size).nextBytes(bytes);
         return bytes;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.offkv.coordination.FencedLock;
 import io.offkv.coordination.Locks;
+import io.offkv.it.bench.LockContender.Names;
 import io.offkv.it.kit.Child;
 import io.offkv.it.kit.Eventually;
 import io.offkv.it.kit.Jvm;
@@ -22,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -29,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Turns a second at one lock, and how a hand-off's cost depends on the length of the queue. */
 class LockBench {
 
-    private static final int WARM_UPS = 10;
+    private static final int WARM_UPS = 8;
     private static final int ROUNDS = 5;
     private static final int ROUND_MILLIS = 1000;
 
@@ -39,9 +41,9 @@ class LockBench {
         private final List<Child> processes = new ArrayList<>();
         private int rounds;
 
-        Team(String library, Object address, int size) {
+        Team(String library, Object address, int size, Names names) {
             for (int i = 0; i < size; i++) {
-                processes.add(Jvm.of(LockContender.class).optimized().start(library, address.toString()));
+                processes.add(Jvm.of(LockContender.class).optimized().start(library, address.toString(), names.name()));
                 processes.get(i).awaitOutput("READY");
             }
         }
@@ -69,7 +71,7 @@ class LockBench {
     @ParameterizedTest
     @MethodSource("io.offkv.it.kit.TestStore#real")
     void contended(TestStore store) {
-        long[][] turns = race(store, 2, 16);
+        long[][] turns = race(store, 2, 16, Names.ONE);
         String peer = peerOf(store);
         Report.rate(store + " lock, 2 processes of 16 threads", perSecond(turns[0]), peer, perSecond(turns[1]));
         Report.alone(store + " lock, the smaller process's share", "%", smallerShare(turns[0]));
@@ -79,29 +81,42 @@ class LockBench {
     @ParameterizedTest
     @MethodSource("io.offkv.it.kit.TestStore#real")
     void uncontended(TestStore store) {
-        long[][] turns = race(store, 1, 1);
-        Report.rate(store + " lock, uncontended", perSecond(turns[0]), peerOf(store), perSecond(turns[1]));
+        for (Names names : Names.values()) {
+            long[][] turns = race(store, 1, 1, names);
+            String work = store + " lock, uncontended, " + (names == Names.ONE ? "one name" : "a new name each time");
+            Report.rate(work, perSecond(turns[0]), peerOf(store), perSecond(turns[1]));
+        }
     }
 
     @ParameterizedTest
     @MethodSource("io.offkv.it.kit.TestStore#real")
     void handOffByLengthOfQueue(TestStore store) throws Exception {
-        try (KvClient client = KvClient.open(KvSettings.of(store.freshUrl()).withSessionTtl(Duration.ofSeconds(40)))) {
+        KvSettings settings = KvSettings.of(store.freshUrl()).withSessionTtl(Duration.ofSeconds(40));
+        // One client's many watches would share a query of the whole queue on Consul, which no process's few do.
+        List<KvClient> clients = Stream.generate(() -> KvClient.open(settings))
+                .limit(store == TestStore.CONSUL ? 100 : 1)
+                .toList();
+        try {
             Samples shortQueue = new Samples();
             Samples longQueue = new Samples();
-            drain(client, 1000, new Samples());
+            drain(clients, 1000, new Samples());
+            // Consul's queries outlast their waiters by up to this.
+            Thread.sleep(4000);
             for (int round = 0; round < 10; round++) {
-                drain(client, 10, shortQueue);
+                drain(clients, 10, shortQueue);
             }
-            drain(client, 1000, longQueue);
+            drain(clients, 1000, longQueue);
             Report.latency(store + " lock hand-off, 1,000 waiters", longQueue, "10 waiters", shortQueue);
+        } finally {
+            clients.forEach(KvClient::close);
         }
     }
 
     /** Each waiter has its own {@link Locks}, as a process would. Only the first 100 count, while the queue is long. */
-    private static void drain(KvClient client, int waiters, Samples handOffs) throws Exception {
-        List<Locks> processes =
-                Stream.generate(() -> Locks.open(client)).limit(waiters + 1L).toList();
+    private static void drain(List<KvClient> clients, int waiters, Samples handOffs) throws Exception {
+        List<Locks> processes = IntStream.rangeClosed(0, waiters)
+                .mapToObj(i -> Locks.open(clients.get(i % clients.size())))
+                .toList();
         ExecutorService threads = Executors.newCachedThreadPool();
         AtomicLong releasedAt = new AtomicLong();
         AtomicInteger served = new AtomicInteger();
@@ -118,8 +133,8 @@ class LockBench {
                 return null;
             }));
             if (turns.size() % 10 == 0) {
-                Eventually.holds(
-                        () -> assertThat(client.children("/locks/queue")).hasSize(turns.size() + 1));
+                Eventually.holds(() ->
+                        assertThat(clients.get(0).children("/locks/queue")).hasSize(turns.size() + 1));
             }
         }
         // The last to arrive are still reading the queue.
@@ -142,12 +157,12 @@ class LockBench {
     }
 
     /** The turns of each of offkv's processes, and of each of the peer's. */
-    private static long[][] race(TestStore store, int processes, int threads) {
+    private static long[][] race(TestStore store, int processes, int threads, Names names) {
         boolean jdbc = store == TestStore.POSTGRES;
         int peersPort = (jdbc ? store : TestStore.ZOOKEEPER).shared().ports().get(0);
         long[][] turns = new long[2][processes];
-        try (Team ours = new Team("offkv", store.freshUrl(), processes);
-                Team theirs = new Team(jdbc ? "JdbcLockRegistry" : "InterProcessMutex", peersPort, processes)) {
+        try (Team ours = new Team("offkv", store.freshUrl(), processes, names);
+                Team theirs = new Team(jdbc ? "JdbcLockRegistry" : "InterProcessMutex", peersPort, processes, names)) {
             for (int round = -WARM_UPS; round < ROUNDS; round++) {
                 ours.round(threads, round < 0 ? new long[processes] : turns[0]);
                 theirs.round(threads, round < 0 ? new long[processes] : turns[1]);

@@ -7,28 +7,34 @@ import io.offkv.it.kit.Samples;
 import io.offkv.kv.KvClient;
 import java.util.Collections;
 import java.util.Scanner;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
+import org.springframework.integration.jdbc.lock.JdbcLockRegistry;
 
-/** A process that, for each line "round threads millis", takes one lock as often as it can and prints the count. */
+/** A process that, for each line "round threads millis", takes a lock as often as it can and prints the count. */
 final class LockContender {
+
+    /** Whether every turn is at one lock, or each at a new one, as with a lock for each order. */
+    enum Names {
+        ONE,
+        FRESH
+    }
 
     private LockContender() {}
 
     public static void main(String[] args) throws Exception {
-        Samples.Work turn = switch (args[0]) {
-            case "offkv" -> turnAt(Locks.open(KvClient.open(args[1])).get("bench"));
-            case "InterProcessMutex" ->
-                turnAt(new InterProcessMutex(LockPeers.curator(Integer.parseInt(args[1])), "/mutex"));
-            default ->
-                turnAt(LockPeers.jdbcLocks(LockPeers.pool(Integer.parseInt(args[1])))
-                        .obtain("bench"));
-        };
+        Function<String, Samples.Work> locks = locksOf(args[0], args[1]);
+        Samples.Work turn = Names.valueOf(args[2]) == Names.ONE
+                ? locks.apply("bench")
+                : () -> locks.apply(UUID.randomUUID().toString()).run();
         System.out.println("READY");
         ExecutorService pool = Executors.newCachedThreadPool();
         for (Scanner orders = new Scanner(System.in, UTF_8); orders.hasNext(); ) {
@@ -49,6 +55,19 @@ final class LockContender {
             System.out.println(total + " in round " + round + ";");
         }
         System.exit(0);
+    }
+
+    private static Function<String, Samples.Work> locksOf(String library, String address) throws InterruptedException {
+        if (library.equals("offkv")) {
+            Locks locks = Locks.open(KvClient.open(address));
+            return name -> turnAt(locks.get(name));
+        }
+        if (library.equals("InterProcessMutex")) {
+            CuratorFramework curator = LockPeers.curator(Integer.parseInt(address));
+            return name -> turnAt(new InterProcessMutex(curator, "/mutex/" + name));
+        }
+        JdbcLockRegistry registry = LockPeers.jdbcLocks(LockPeers.pool(Integer.parseInt(address)));
+        return name -> turnAt(registry.obtain(name));
     }
 
     @SuppressWarnings("LockNotBeforeTry")

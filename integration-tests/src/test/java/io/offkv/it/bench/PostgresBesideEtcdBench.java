@@ -1,10 +1,14 @@
 package io.offkv.it.bench;
 
 import io.offkv.it.kit.Cluster;
+import io.offkv.it.kit.PostgresCluster;
 import io.offkv.it.kit.Report;
 import io.offkv.it.kit.Samples;
 import io.offkv.it.kit.TestStore;
 import io.offkv.kv.KvClient;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -29,13 +33,15 @@ class PostgresBesideEtcdBench {
     private static final byte[] VALUE = new byte[100];
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private PostgresCluster database;
     private List<KvClient> postgres;
     private List<KvClient> etcd;
 
     @BeforeAll
     void start() throws Exception {
-        postgres = clients(TestStore.POSTGRES);
-        etcd = clients(TestStore.ETCD);
+        database = PostgresCluster.start(1);
+        postgres = clients(database);
+        etcd = clients(TestStore.ETCD.start(1));
         Throughput.warmUp(
                 Duration.ofSeconds(6),
                 writes(postgres, 16, 1),
@@ -57,6 +63,23 @@ class PostgresBesideEtcdBench {
         Throughput.compare(
                 "POSTGRES writes, 16 threads of one client", writes(postgres, 16, 1), PEER, writes(etcd, 16, 1));
         Throughput.compare("POSTGRES writes, 16 clients", writes(postgres, 16, 16), PEER, writes(etcd, 16, 16));
+    }
+
+    /** The database's floor: no revision, no history and no notification. */
+    @Test
+    void aPlainUpdate() throws Exception {
+        try (Connection connection = database.connect(PostgresCluster.USER, PostgresCluster.DATABASE);
+                Statement setUp = connection.createStatement()) {
+            setUp.execute("create table plain (k int primary key, v bytea); insert into plain values (1, '')");
+            try (PreparedStatement update = connection.prepareStatement("update plain set v = ? where k = 1")) {
+                update.setBytes(1, VALUE);
+                Throughput.compare(
+                        "POSTGRES writes, 1 thread",
+                        writes(postgres, 1, 1),
+                        "a plain UPDATE",
+                        Throughput.blocking(1, lane -> update.executeUpdate()));
+            }
+        }
     }
 
     /** Last, since its watches stay open. */
@@ -89,8 +112,7 @@ class PostgresBesideEtcdBench {
         return Throughput.blocking(threads, lane -> clients.get(lane % used).set("/k" + lane, VALUE));
     }
 
-    private List<KvClient> clients(TestStore store) {
-        Cluster cluster = store.start(1);
+    private List<KvClient> clients(Cluster cluster) {
         opened.push(cluster);
         List<KvClient> clients = Stream.generate(() -> KvClient.open(cluster.url("/bench")))
                 .limit(16)
