@@ -1,5 +1,6 @@
 package io.offkv.store.postgres;
 
+import io.offkv.kv.Keys;
 import io.offkv.kv.KvException;
 import io.offkv.kv.spi.Call;
 import io.offkv.kv.spi.Feed;
@@ -8,15 +9,18 @@ import io.offkv.kv.spi.Futures;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 
 /** All of a client's feeds. Each starts on its own, and from then on one read of the history serves them all. */
 final class Feeds {
+
+    private static final int MAX_KEYS_IN_A_QUERY = 64;
 
     private final Queries queries;
     private final Lane reads;
@@ -77,14 +81,27 @@ final class Feeds {
 
     private Queries.Page advance(Session session, List<Subscription> feeds) throws SQLException {
         long[] reached = feeds.stream().mapToLong(Subscription::revision).toArray();
-        Set<String> keys = new HashSet<>();
-        feeds.forEach(feed -> keys.addAll(feed.keys));
-        Queries.Page page =
-                queries.changes(session, keys, Arrays.stream(reached).min().orElse(Long.MAX_VALUE / 2));
+        Queries.Page page = queries.changes(
+                session, keysCovering(feeds), Arrays.stream(reached).min().orElse(Long.MAX_VALUE / 2));
         for (int i = 0; i < reached.length; i++) {
             feeds.get(i).take(page, reached[i]);
         }
         return page;
+    }
+
+    /** Sending a long list for each change costs more than reading, and dropping, the changes of its siblings. */
+    private static Set<String> keysCovering(List<Subscription> feeds) {
+        Set<String> keys = feeds.stream().flatMap(feed -> feed.keys.stream()).collect(Collectors.toSet());
+        while (keys.size() > MAX_KEYS_IN_A_QUERY) {
+            Map<String, List<String>> families = keys.stream().collect(Collectors.groupingBy(Keys::parent));
+            boolean anySiblings = families.size() < keys.size();
+            keys = families.entrySet().stream()
+                    .map(family -> anySiblings && family.getValue().size() == 1
+                            ? family.getValue().get(0)
+                            : family.getKey())
+                    .collect(Collectors.toSet());
+        }
+        return keys;
     }
 
     boolean isEmpty() {

@@ -51,6 +51,10 @@ final class Lane {
         }
     }
 
+    boolean isIdle() {
+        return turns.availablePermits() == threads.getCorePoolSize();
+    }
+
     private <T> T runHere(Call call, Session.Work<T> work) {
         if (!awaitTurn(call)) {
             throw new StoreUnavailableException("earlier calls kept all connections busy");

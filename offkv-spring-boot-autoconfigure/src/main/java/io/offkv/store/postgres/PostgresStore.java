@@ -32,6 +32,7 @@ final class PostgresStore implements Store, History {
     private final Connector connector;
     private final Queries queries;
     private final Lane reads;
+    private final GroupRead gets;
     private final Lane leases;
     private final GroupCommit writes;
     private final Feeds feeds;
@@ -45,6 +46,7 @@ final class PostgresStore implements Store, History {
         Pool leasePool = new Pool(connector);
         queries = new Queries(options.prefix);
         reads = new Lane("postgres-read", READERS, pool);
+        gets = new GroupRead(queries, reads, options.timeout);
         leases = new Lane("postgres-lease", LEASE_CALLS, leasePool);
         writes = new GroupCommit(pool, options, deadlines);
         feeds = new Feeds(queries, reads, options.timeout);
@@ -64,7 +66,7 @@ final class PostgresStore implements Store, History {
 
     @Override
     public CompletableFuture<Optional<Entry>> get(String key, Call call) {
-        return reads.run(call, session -> queries.get(session, key));
+        return gets.get(key, call);
     }
 
     @Override

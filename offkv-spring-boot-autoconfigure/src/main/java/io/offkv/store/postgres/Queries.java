@@ -9,7 +9,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -27,6 +29,8 @@ final class Queries {
             "select key, value, revision, created, lease is not null, offkv.has_lapsed(lease) from offkv.entry ";
 
     private static final String GET = ENTRY + "where key = ?";
+
+    private static final String GET_ALL = ENTRY + "where key = any (?::text[])";
 
     private static final String CHILDREN = """
             select key, offkv.has_lapsed(lease) from offkv.entry where key = ?
@@ -85,6 +89,26 @@ final class Queries {
                         GET,
                         rows -> rows.next() && lapses.isLive(rows, 6) ? Optional.of(entry(rows)) : Optional.empty(),
                         prefix.pathOf(key)));
+    }
+
+    /** The entries of those keys that exist. */
+    Map<String, Entry> getAll(Session session, List<String> keys) throws SQLException {
+        Object paths = keys.stream().map(prefix::pathOf).toArray(String[]::new);
+        return live(
+                session,
+                lapses -> session.query(
+                        GET_ALL,
+                        rows -> {
+                            Map<String, Entry> found = new HashMap<>();
+                            while (rows.next()) {
+                                if (lapses.isLive(rows, 6)) {
+                                    Entry entry = entry(rows);
+                                    found.put(entry.key(), entry);
+                                }
+                            }
+                            return found;
+                        },
+                        paths));
     }
 
     Optional<List<String>> children(Session session, String key) throws SQLException {
