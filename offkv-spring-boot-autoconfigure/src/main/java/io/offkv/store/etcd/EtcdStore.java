@@ -90,7 +90,11 @@ final class EtcdStore implements ConditionalStore, History {
 
     @Override
     public CompletableFuture<Boolean> isFolder(String key, Call call) {
-        return link.call(Rpc.read(space.listing(key).request().setKeysOnly(true).setLimit(1)), call)
+        return hasKeys(space.listing(key), call);
+    }
+
+    private CompletableFuture<Boolean> hasKeys(Range range, Call call) {
+        return link.call(Rpc.read(range.request().setKeysOnly(true).setLimit(1)), call)
                 .thenApply(found -> found.getKvsCount() > 0);
     }
 
@@ -129,7 +133,9 @@ final class EtcdStore implements ConditionalStore, History {
 
     @Override
     public CompletableFuture<Boolean> eraseIfEmpty(String key, Call call) {
-        return transactions.eraseIfEmpty(key, call);
+        // A transaction that is refused still goes through the log, and loads every key that it compares.
+        return hasKeys(space.below(key), call)
+                .thenCompose(has -> has ? completedFuture(false) : transactions.eraseIfEmpty(key, call));
     }
 
     @Override
