@@ -110,7 +110,10 @@ class ConfigFloorBench {
                 try (ConfigurableApplicationContext app = start(url, beans)) {
                     String shape = ", " + keys + " keys, " + beans + " beans";
                     Report.alone("MEMORY start-up in a warm JVM" + shape, "ms", (System.nanoTime() - began) / 1e6);
-                    Report.alone("MEMORY heap of the whole app" + shape, "MB", (usedHeap() - heapBefore) / 1e6);
+                    // The smallest app is outweighed by what earlier benchmarks are still letting go of.
+                    if (keys > 1_000) {
+                        Report.alone("MEMORY heap of the whole app" + shape, "MB", (usedHeap() - heapBefore) / 1e6);
+                    }
                     Greeter greeter = app.getBean(Greeter.class);
                     Report.alone(
                             "MEMORY change a value" + shape,
