@@ -3,7 +3,6 @@ package io.offkv.it.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.offkv.it.kit.Cluster;
-import io.offkv.it.kit.ConsulCluster;
 import io.offkv.it.kit.Ports;
 import io.offkv.it.kit.Report;
 import io.offkv.it.kit.Samples;
@@ -13,7 +12,6 @@ import io.offkv.kv.KvClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -34,20 +32,10 @@ class FleetBench {
     private static final Duration IDLE = Duration.ofSeconds(12);
     private static final String KEY = "/config/shop/greeting";
 
-    /** Consul's limit of connections is for one address, and here all clients have the same. */
-    private static Cluster start(TestStore store) {
-        if (store != TestStore.CONSUL) {
-            return store.start(1);
-        }
-        Cluster consul = new ConsulCluster(1, Map.of("limits", Map.of("http_max_conns_per_client", 10_000)));
-        consul.awaitReady();
-        return consul;
-    }
-
     @ParameterizedTest
     @MethodSource("io.offkv.it.kit.TestStore#real")
     void aWriteReachesEveryClient(TestStore store) throws Exception {
-        try (Cluster cluster = start(store);
+        try (Cluster cluster = store.startForACrowd();
                 KvClient writer = KvClient.open(cluster.url(""))) {
             for (int clients : List.of(20, 200)) {
                 writer.put(KEY, "");
@@ -76,7 +64,7 @@ class FleetBench {
     @MethodSource("io.offkv.it.kit.TestStore#real")
     void idleClients(TestStore store) throws Exception {
         int clients = 20;
-        try (Cluster cluster = start(store);
+        try (Cluster cluster = store.startForACrowd();
                 TcpProxy link = new TcpProxy(cluster.ports().get(0))) {
             List<ConfigurableApplicationContext> apps = new ArrayList<>();
             for (int i = 0; i < clients; i++) {

@@ -38,7 +38,8 @@ class SoakFaultRun {
     @MethodSource("io.offkv.it.kit.TestStore#real")
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void usageStaysFlat(TestStore store) {
-        try (Cluster cluster = store.start(1);
+        // The black hole keeps the app's abandoned connections open at the server, which must still admit the operator.
+        try (Cluster cluster = store.startForACrowd();
                 KvClient direct =
                         KvClient.open(KvSettings.of(cluster.url(PREFIX)).withTimeout(Duration.ofMinutes(1)));
                 Link proxied = new Link("app", cluster, cluster.ports())) {

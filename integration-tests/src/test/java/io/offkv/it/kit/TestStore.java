@@ -53,6 +53,16 @@ public enum TestStore {
         return starter.apply(size);
     }
 
+    /** One node, for many clients. Consul limits the connections from one address, and here all have the same. */
+    public Cluster startForACrowd() {
+        if (this != CONSUL) {
+            return start(1);
+        }
+        Cluster consul = new ConsulCluster(1, Map.of("limits", Map.of("http_max_conns_per_client", 10_000)));
+        consul.awaitReady();
+        return consul;
+    }
+
     /** One server for all the tests in this JVM. Do not disturb it: cut a {@link TcpProxy} instead. */
     public synchronized Cluster shared() {
         if (!SHARED.containsKey(this)) {
