@@ -42,6 +42,7 @@ final class EtcdStore implements ConditionalStore, History {
     private final Leases leases;
     private final Transactions transactions;
     private final WatchHub hub;
+    private final RecentKeys foundOccupied = new RecentKeys();
 
     EtcdStore(KvSettings settings, Prefix prefix, Layout layout) {
         AtomicInteger preferredAddress = new AtomicInteger();
@@ -133,9 +134,19 @@ final class EtcdStore implements ConditionalStore, History {
 
     @Override
     public CompletableFuture<Boolean> eraseIfEmpty(String key, Call call) {
-        // A transaction that is refused still goes through the log, and loads every key that it compares.
-        return hasKeys(space.below(key), call)
-                .thenCompose(has -> has ? completedFuture(false) : transactions.eraseIfEmpty(key, call));
+        // A refused transaction still goes through the log and loads every key that it compares, so after one, look
+        // first.
+        CompletableFuture<Boolean> occupied =
+                foundOccupied.contains(key) ? hasKeys(space.below(key), call) : completedFuture(false);
+        return occupied.thenCompose(has -> has ? completedFuture(false) : transactions.eraseIfEmpty(key, call))
+                .thenApply(erased -> {
+                    if (erased) {
+                        foundOccupied.remove(key);
+                    } else {
+                        foundOccupied.add(key);
+                    }
+                    return erased;
+                });
     }
 
     @Override

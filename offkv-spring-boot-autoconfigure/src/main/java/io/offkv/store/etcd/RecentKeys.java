@@ -3,7 +3,7 @@ package io.offkv.store.etcd;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** Some keys that this client has set and that probably still exist. Only a hint, in a fixed amount of memory. */
+/** Keys of which something was lately true. Only a hint, in a fixed amount of memory. */
 final class RecentKeys {
 
     private final AtomicReferenceArray<@Nullable String> slots = new AtomicReferenceArray<>(4096);

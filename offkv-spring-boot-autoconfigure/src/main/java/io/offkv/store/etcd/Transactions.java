@@ -45,6 +45,7 @@ final class Transactions {
 
     private final Link link;
     private final KeySpace space;
+    /** Some that this client has set, and that probably still exist. */
     private final RecentKeys recent = new RecentKeys();
 
     Transactions(Link link, KeySpace space) {
