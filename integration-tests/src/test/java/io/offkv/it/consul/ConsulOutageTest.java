@@ -46,13 +46,6 @@ class ConsulOutageTest {
                 KvSettings.of(url).withTimeout(Duration.ofSeconds(30)).withSessionTtl(Duration.ofSeconds(ttlSeconds)));
     }
 
-    private static void awaitRenewal(Lease lease) {
-        long deadline = System.nanoTime() + lease.remaining().toNanos();
-        Eventually.holds(() -> assertThat(System.nanoTime() + lease.remaining().toNanos() - deadline)
-                .isGreaterThan(lease.ttl().toNanos() / 8));
-        assertThat(lease.isValid()).isTrue();
-    }
-
     @Test
     void aLeaseAndAWatchOutliveTheLeaderAndNothingIsReadWithoutAQuorum() {
         try (ConsulCluster consul = ConsulCluster.start(3)) {
@@ -69,7 +62,7 @@ class ConsulOutageTest {
                 assertThat(kv.get("/l").isLeased()).isTrue();
                 kv.set("/l", "2");
                 recorder.awaitState(Map.of("/l", "2"));
-                awaitRenewal(lease);
+                Eventually.isRenewed(lease);
 
                 recorder.errors.clear();
                 consul.nodes().get(consul.leader()).kill();
@@ -108,7 +101,7 @@ class ConsulOutageTest {
 
                 Eventually.holds(() -> assertThat(catalog.get()).doesNotContain("client" + agentPort));
                 assertThat(consul.nativeGet("/l")).contains("x");
-                awaitRenewal(lease);
+                Eventually.isRenewed(lease);
             }
         }
     }
@@ -132,7 +125,7 @@ class ConsulOutageTest {
                     writer.set("/l", "2");
                 }
                 recorder.awaitState(Map.of("/l", "2"));
-                awaitRenewal(lease);
+                Eventually.isRenewed(lease);
             }
         }
     }

@@ -233,13 +233,7 @@ class EtcdAuthTest {
 
             etcd.killAll();
             etcd.nodes().forEach(Child::restart);
-            long deadlineAtRestart = System.nanoTime() + lease.remaining().toNanos();
-
-            Eventually.holds(
-                    () -> assertThat(System.nanoTime() + lease.remaining().toNanos() - deadlineAtRestart)
-                            .as("a renewal since")
-                            .isGreaterThan(lease.ttl().toNanos() / 8));
-            assertThat(lease.isValid()).isTrue();
+            Eventually.isRenewed(lease);
             assertThat(kv.get("/tenant").createdVersion()).isEqualTo(created);
         }
     }

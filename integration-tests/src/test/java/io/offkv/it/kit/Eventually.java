@@ -1,7 +1,9 @@
 package io.offkv.it.kit;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.offkv.kv.Lease;
 import java.time.Duration;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -9,6 +11,15 @@ import org.awaitility.core.ThrowingRunnable;
 public final class Eventually {
 
     private Eventually() {}
+
+    /** Waits for a renewal to push the lease's deadline past where it is now. */
+    public static void isRenewed(Lease lease) {
+        long deadline = System.nanoTime() + lease.remaining().toNanos();
+        holds(() -> assertThat(System.nanoTime() + lease.remaining().toNanos() - deadline)
+                .as("a renewal since")
+                .isGreaterThan(lease.ttl().toNanos() / 8));
+        assertThat(lease.isValid()).isTrue();
+    }
 
     public static void holds(ThrowingRunnable assertion) {
         await().atMost(Duration.ofSeconds(60))

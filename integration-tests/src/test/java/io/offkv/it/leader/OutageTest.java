@@ -109,11 +109,7 @@ class OutageTest {
 
             cluster.nodes().get(cluster.leader()).kill();
 
-            long deadlineAtKill = System.nanoTime() + lease.remaining().toNanos();
-            Eventually.holds(
-                    () -> assertThat(System.nanoTime() + lease.remaining().toNanos() - deadlineAtKill)
-                            .as("a renewal since")
-                            .isGreaterThan(lease.ttl().toNanos() / 8));
+            Eventually.isRenewed(lease);
             assertThat(leader.election.term()).contains(term);
             assertThat(client.children(Standing.QUEUE)).hasSize(1);
             assertThat(leader.heard).hasSize(1);
